@@ -11,7 +11,7 @@ from bngen.representation.montgomery.layout import Layout
 from bngen.representation.plans import Plan
 from bngen.representation.storage import Constant, Place, Statement, Temporary
 
-_LETTERS = {"fp": "s", "fp2": "t", "fp6": "u", "fp12": "g"}
+_LETTERS = {"fp": "s", "fp2": "t", "fp6": "u", "fp12": "v"}
 _NOTE_COLUMN = 56
 _ALREADY_DEFINED = {
     ("fp", (0, 0)): "fp_zero",
