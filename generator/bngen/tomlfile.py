@@ -5,15 +5,20 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, cast, get_args
 
 from pydantic import BaseModel, ValidationError
 
 from bngen.errors import InputError, suggestion
+from bngen.inputs import note_input
+from bngen.typography import DOUBLE_QUOTES, SINGLE_QUOTES, described, plain
 
 M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 
 MAX_FILE_BYTES = 1 << 20
+_MAX_NESTING = 16
+_LONGEST_KEY = 64
 
 # UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
 _BYTE_ORDER_MARKS = (
@@ -21,6 +26,28 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+# Comments and strings are matched only so that the rest is never found inside one.
+_LEXEME = re.compile(
+    r"""(?P<kept>#.*|"{3}(?:[^\\]|\\(?s:.))*?(?:"{3,5}|\Z)|'{3}(?s:.)*?(?:'{3,5}|\Z)"""
+    r"""|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?)"""
+    rf"""|[{DOUBLE_QUOTES}](?P<double>[^{DOUBLE_QUOTES}"\n]*)[{DOUBLE_QUOTES}"]"""
+    rf"""|[{SINGLE_QUOTES}](?P<single>[^{SINGLE_QUOTES}'\n]*)[{SINGLE_QUOTES}']"""
+    r"|(?P<boolean>(?<![\w-])(?:True|TRUE|False|FALSE)(?![\w-]))"
+    rf"|(?P<other>[^\0-\x7f{DOUBLE_QUOTES}{SINGLE_QUOTES}])"
+)
+
+# What a line that is not TOML looks like, and how to mend it. The first that fits is given.
+_SYNTAX_FIXES = (
+    (r"^(```|~~~)", "remove the lines of the code fence"),
+    (r"=\s*[+-]?\d+,\d{1,2}\s*(#|$)", "write a decimal point, not a comma"),
+    (r"=\s*[+-]?\d[\d_]*([ ,.']\d+)+\s*(#|$)", "separate digits with _, or not at all"),
+    (r'"[^"]*\\', "put text that has a backslash between single quotes"),
+    (rf"[{DOUBLE_QUOTES}{SINGLE_QUOTES}]", "use straight quotes"),
+    (r"""^[\w.-]+\s*=\s*(?!true|false|[-\d]+\s*(#|$))[^\s"'\[{#]""", "put the value in quotes"),
+    (r"^[\w.-]+\s*=\s*(\[[^\]\"']*|\{[^}\"']*)[\^*]", "put each expression in quotes"),
+    (r"^[\w.-]+\s*:", "write = after a key"),
 )
 
 # pydantic speaks of Python's types; the user wrote TOML.
@@ -48,7 +75,8 @@ def quoted(text: str) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The top-level table of a file in UTF-8, or in UTF-16 or UTF-32 with a byte-order mark."""
-    text = _read_text(path)
+    text = _LEXEME.sub(_plain_lexeme, _read_text(path))
+    note_input(path)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -83,14 +111,59 @@ def _read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
+def _plain_lexeme(found: re.Match[str]) -> str:
+    """Mends what a word processor or habit does to TOML's own marks. No valid value changes."""
+    match found.lastgroup:
+        case "double":
+            return f'"{found["double"]}"'
+        case "single":
+            return f"'{found['single']}'"
+        case "boolean":
+            return found[0].lower()
+        case "other":
+            return plain(found[0])
+    return found[0]
+
+
 def _syntax_message(path: Path, text: str, message: str) -> str:
     """Moves tomllib's position to the front, and shows the line."""
     lines = text.rstrip("\n").split("\n")
     cause, _, position = message.rpartition(" (at ")
     found = re.match(r"line (\d+)", position)
     number = min(int(found[1]), len(lines)) if found else len(lines)
-    shown = quoted(lines[number - 1].strip())
-    return f"{path}, line {number}: malformed TOML: {cause or message}, in {shown}"
+    line = lines[number - 1].strip()
+    fix = _syntax_fix(line[:200])
+    cause = (cause or message)[:100]
+    return f"{path}, line {number}: malformed TOML: {cause}, in {quoted(line)}{fix}"
+
+
+def _syntax_fix(line: str) -> str:
+    fixes = [fix for symptom, fix in _SYNTAX_FIXES if re.search(symptom, line)]
+    key = line.partition("=")[0].partition("#")[0]
+    fixes += [f"a key is in ASCII, so replace {described(x)}" for x in key if not x.isascii()]
+    return f"; {fixes[0]}" if fixes else ""
+
+
+def folded_keys(data: T, origin: str, depth: int = 0) -> T:
+    """With every key, at any depth, in lower case and with _ for -. Values keep their case."""
+    if depth > _MAX_NESTING:
+        raise InputError(f"{origin}: arrays or tables nest too deeply")
+    if isinstance(data, list):
+        return cast(T, [folded_keys(value, origin, depth + 1) for value in data])
+    if not isinstance(data, dict):
+        return data
+    spellings: dict[str, str] = {}
+    for key in data:
+        if not key.isprintable() or len(key) > _LONGEST_KEY:
+            limit = f"up to {_LONGEST_KEY} printable characters"
+            raise InputError(f"{origin}: {quoted(key)} is no key; use {limit}")
+        first = spellings.setdefault(key.lower().replace("-", "_"), key)
+        if first != key:
+            raise InputError(
+                f"{origin}: {quoted(first)} and {quoted(key)} are one key "
+                "(case, - and _ do not count); keep one"
+            )
+    return cast(T, {new: folded_keys(data[x], origin, depth + 1) for new, x in spellings.items()})
 
 
 def validated(model: type[M], data: object, origin: str) -> M:

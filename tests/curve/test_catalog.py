@@ -3,11 +3,12 @@
 import pytest
 
 from bngen import resources
-from bngen.curve import PrimeField, load_curve, load_field
+from bngen.curve import PrimeField, curve_record, load_curve, load_field
 from bngen.curve.arithmetic import from_pair, lift_x, quadratic_field, to_pair
 from bngen.curve.catalog import AMBIGUOUS_NAMES
 
 U = "[mine]\nu = 4965661367192848881\n"
+CLEAN = '[mine]\nu = "-(2^62 + 2^55 + 1)"\nb = 2\ng1 = { x = -1, y = 1 }'
 TOWER = U + "b = 3\nbeta = -1\nxi = [9, 1]\n"
 
 
@@ -20,6 +21,26 @@ def test_names_match_in_any_case_with_either_separator(from_file):
     assert from_file("[My-Curve]\nu = 5", "MY_curve") == load_curve("my-curve", u="5")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[MINE]\nU = "-(2^62 + 2^55 + 1)"\nB = 2\nTwist = "d"\nG1 = { X = -1, Y = 1 }',
+        "[mine]\nu\u00a0=\u00a0\u201c\u2212(2⁶² + 2⁵⁵ + 1)\u201d\nb = \u20182\u2019\n"
+        "g1 = { x = \u22121, y = 1 }",
+        "[mine]\nu = '$z = -\\left(2^{62} + 2^{55} + 1\\right)$'\nb = '2'\ng1.x = -1\ng1.y = 1",
+        '[mine]\nu = "-(4 \\times 2^{60} + 2^{55} + 1)"\nb = 2\ng1.x = -1\ng1.y = 1',
+        '[mine]\nu = "-4,647,714,815,446,351,873"\nb = 2\ng1.x = -1\ng1.y = 1',
+    ],
+)
+def test_a_file_as_typed(from_file, text):
+    assert curve_record(from_file(text)) == curve_record(from_file(CLEAN))
+
+
+def test_options_as_typed():
+    assert load_curve("mine", u="\U0001d462 = \u2212(2⁶² + 2⁵⁵ + 1).").u == -(2**62 + 2**55 + 1)
+    assert load_field("f", "$p = 2^{255} \u2013 19$").p == 2**255 - 19
+
+
 def test_built_in_curves_stay_available_beside_a_file(from_file):
     assert from_file(U, "sm9") == load_curve("sm9")
 
@@ -27,6 +48,7 @@ def test_built_in_curves_stay_available_beside_a_file(from_file):
 def test_a_file_may_replace_a_built_in_curve_with_a_warning(from_file):
     curve = from_file("[sm9]\nu = 4965661367192848881", "sm9")
     assert curve.b == 3 and "differs from the built-in" in curve.warnings[0]
+    assert "my.toml" not in curve.warnings[0]  # the emitted README has it
     assert load_curve("sm9", curves_file=resources.CURVES) == load_curve("sm9")
 
 
@@ -68,6 +90,7 @@ def test_ambiguous_names_list_their_candidates(refusal, name):
         ("new", "2^8000", "the limit is 1024"),
         ("new", "9^9^9", "--u: the expression '9^9^9' is too large"),
         ("new", "", "empty"),
+        ("new", "p = 103", "an equation for 'p'"),
     ],
 )
 def test_bad_names_and_u(refusal, name, u, cause):
@@ -98,7 +121,12 @@ def test_bad_names_and_u(refusal, name, u, cause):
         (TOWER + g2_line((1, 2), (3, 4)), "wrong g2: the point is not on the twist"),
         (U + "twsit = 'D'", "[mine]: unknown key 'twsit'; did you mean 'twist'?"),
         (U + "source = 'a */ b'", "source: expected one line of text"),
-        ("[mine]\nU = 1", "did you mean 'u'?"),
+        ("[mine]\nu = 5\nU = 1", "'u' and 'U' are one key"),
+        ("[mine]\nu = '262 + 255 + 1'", "[mine]: u: the expression '262 + 255 + 1' is ambiguous"),
+        ("[mine]\nu = 5\nb = 'u = 2'", "b: the expression 'u = 2' is an equation for 'u'"),
+        ("[mine]\nu = 1.000", "not 1.0"),
+        (U + 'source = "a\\u202eb"', "remove '\\u202e' (right-to-left override)"),
+        (U + "a" + ".a" * 3000 + " = 1", "nest too deeply"),
         ("[mine]\nb = 1", "the key 'u' is missing"),
         ("[mine]\nu = true", "u: expected an integer"),
         ("[mine]\nu = 1.0", "u: expected an integer"),
@@ -147,6 +175,7 @@ def test_fields(bits, c):
         ("561", "composite"),
         ("3825123056546413051", "composite"),  # a strong pseudoprime to every base up to 23
         ("2^4253-1", "the limit is 4096"),
+        ("2448 - 2224 - 1", "write 2^448"),  # 223 is prime
         ("p", "--modulus: the expression 'p' is malformed"),
     ],
 )

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, ConfigDict, Field
 
-from bngen.tomlfile import read_toml, validated
+from bngen.tomlfile import folded_keys, read_toml, validated
 
 TEXT = '# β\n[a]\nu = "1"\n'
 
@@ -35,6 +35,50 @@ def test_encodings_and_line_ends(tmp_path, mark, encoding, line_end):
 def test_bad_contents(refusal, tmp_path, data, cause):
     (tmp_path / "a.toml").write_bytes(data)
     assert f"a.toml{cause}" in refusal(read_toml, tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        ("a\u00a0=\u2009\u22121", {"a": -1}),
+        ("a = [\u201cit's # b\u201d, \u2018c\\d\u2019]", {"a": ["it's # b", "c\\d"]}),
+        ("a = \u201eb\u201c # it's\nc = True\nd = [FALSE]", {"a": "b", "c": True, "d": [False]}),
+        ('a = "\u201cTrue\u201d\\"\u00a0"', {"a": '\u201cTrue\u201d"\u00a0'}),
+        ("a = " + "'" * 3 + "\n' True\n" + "'" * 4, {"a": "' True\n'"}),
+        ('a = """\\\n" True\\""" TRUE"""', {"a": '" True""" TRUE'}),
+    ],
+)
+def test_typography_is_mended_only_outside_strings(tmp_path, text, table):
+    (tmp_path / "a.toml").write_text(text, "utf-8")
+    assert read_toml(tmp_path / "a.toml") == table
+
+
+@pytest.mark.parametrize(
+    ("line", "fix"),
+    [
+        ("```toml", "remove the lines of the code fence"),
+        ("a = 0,25", "write a decimal point"),
+        *((f"a = 8{mark}192", "separate digits with _") for mark in ", '\u202f"),
+        ('u = "3 \\cdot 2"', "between single quotes"),
+        ('a = "b\u201d', "use straight quotes"),
+        ("u = -(2^62 + 1)", "put the value in quotes"),
+        ("u = 2⁶² + 1", "put the value in quotes"),
+        ("twist = D", "put the value in quotes"),
+        ("xi = [2^3, 1]", "put each expression in quotes"),
+        ("u: 5", "write = after a key"),
+        ("β = -1", "replace 'β' (greek small letter beta)"),
+    ],
+)
+def test_a_malformed_line_gets_its_fix(refusal, tmp_path, line, fix):
+    (tmp_path / "a.toml").write_text(f"[a]\n{line}\nb = 1\n", "utf-8")
+    message = refusal(read_toml, tmp_path / "a.toml")
+    assert "line 2" in message and fix in message
+
+
+def test_keys_are_folded_and_values_are_not(refusal):
+    assert folded_keys({"A-b": [{"C": "D-e"}]}, "t") == {"a_b": [{"c": "D-e"}]}
+    assert "'a-b' and 'A_B' are one key" in refusal(folded_keys, {"x": {"a-b": 1, "A_B": 2}}, "t")
+    assert "is no key" in refusal(folded_keys, {"a\x1b": 1}, "t")
 
 
 def test_unreadable_paths(refusal, tmp_path):

@@ -38,7 +38,25 @@ HEAD = 'format = 1\nname = "mine"\nextends = "x86-64-adx"\n'
         ),
         (HEAD + "[tuning.size]\naccumulate = true", 'tuning.size.accumulate: add "mul_add"'),
         (HEAD + 'condition = ""', "condition"),
-        (HEAD.replace("x86-64-adx", "\\u0000.toml"), "unknown target"),
+        (HEAD.replace("x86-64-adx", "\\u0000.toml"), "is no path"),
+        (HEAD.replace("x86-64-adx", "boards\\base.toml"), "write / between folders"),
+        (HEAD.replace('"mine"', '"Dispatch"'), "'dispatch' is reserved"),
+        (HEAD.replace('"mine"', f'"{"a" * 300}"'), "the limit is 64 characters"),
+        (HEAD + 'description = "Caf\\u00e9"', "(latin small letter e with acute)"),
+        (HEAD + 'condition = "0) || (1"', "no whole test"),
+        (HEAD + 'condition = "defined(A) &&"', "no whole test"),
+        (HEAD + 'language = "c"\n[abi.sysv]\ncondition = "1"', "exactly one convention"),
+        (HEAD + "[tuning]\nhot_bytes = 8.000", "tuning.hot_bytes: expected an integer"),
+        (HEAD + '[tuning]\nhot_bytes = "8.000"', "no point and no separator but _, not '8.000'"),
+        (HEAD + "[tuning]\ninline_words = true", "not true"),
+        (HEAD + "[tuning]\nlinear_strip = 0", "greater than 0"),
+        (HEAD + "[syntax]\nlargest_step = 0", "greater than 0"),
+        (HEAD + "[tuning]\ncall_cost = inf", "finite"),
+        (HEAD + "[tuning]\n[Tuning]", "'tuning' and 'Tuning' are one key"),
+        (HEAD + '[registers]\nlink = "RAX"', "'rax' and 'RAX' differ only in case"),
+        (HEAD + '[insn.x]\nop = "and"\nasm = "and {A}"', "'A' is not 'a'; letter case counts"),
+        (HEAD + '[insn.x]\nop = "add"\nasm = ""\ncarry = "cf"', "'cf' is not 'CF'"),
+        (HEAD + '[insn.x]\nop = "move"\nasm = ""\nbase = "RSP"', "'RSP' is not 'rsp'"),
         (HEAD + 'description = "*/ int x; /*"', "description"),
         (HEAD.replace("x86-64-adx", "mine.toml"), "extends itself"),
         (HEAD.replace("x86-64-adx", "x86-46"), "did you mean 'x86-64'"),
@@ -54,6 +72,50 @@ def test_refusals(tmp_path, text, cause):
     assert cause in str(error.value) and "\n" not in str(error.value)
 
 
+CLEAN = """format = 1
+name = "my-adx"
+description = "Ann's board - small"
+extends = "x86-64-adx"
+architecture = "x86-64"
+language = "assembly"
+cpu_features = ["bmi2", "adx"]
+condition = "defined(__x86_64__) && !defined(NO_ADX)"
+tuning = { hot_bytes = 8192, batch = 8, interleave = false }
+abi.win64.probe_bytes = 2048
+insn.and = { op = "and", asm = "andq {b}, {r}", tied = { r = "a" }, clobbers = ["CF", "OF"] }
+"""
+TYPED = """Format = "1"
+NAME\u00a0= \u201cMy_ADX\u201d
+Description = "Ann\u2019s\u00a0board \u2013  small\\n"
+Extends = " X86_64_ADX"
+Architecture = "X86_64"
+Language = "Assembly"
+CPU-features = ["BMI2", "ADX"]
+Condition = "defined(__x86_64__)\u00a0&&\\n    !defined(NO_ADX)"
+Tuning = { Hot_Bytes = "8_192", batch = "8", interleave = False }
+ABI.Win64.probe-bytes = 2_048
+Insn.AND = { Op = "AND", asm = "andq\u00a0{b}, {r}", tied = { R = "A" }, clobbers = ["CF", "OF"] }
+"""
+
+
+def test_a_file_as_typed_gives_the_same_library(tmp_path):
+    (tmp_path / "clean.toml").write_text(CLEAN)
+    (tmp_path / "typed.TOML").write_text(TYPED, "utf-16", newline="\r\n")
+    clean, typed = (
+        render_library(Request(load_field("f", "3"), "f", (str(tmp_path / name),)))
+        for name in ("clean.toml", "typed.TOML")
+    )
+    assert (typed.files, typed.manifest) == (clean.files, clean.manifest)
+    assert "!defined(NO_ADX)" in typed.files["f_targets.h"]
+
+
+def test_extends_takes_a_windows_path(tmp_path):
+    (tmp_path / "My Boards").mkdir()
+    (tmp_path / "My Boards" / "Base.toml").write_text(HEAD + "[tuning]\nbatch = 2")
+    (tmp_path / "mine.toml").write_text(HEAD.replace('"x86-64-adx"', r"'My Boards\Base.toml'"))
+    assert load_target(str(tmp_path / "mine.toml")).batch == 2
+
+
 def test_a_target_cannot_take_another_file_s_name(tmp_path):
     (tmp_path / "mine.toml").write_text(HEAD.replace("mine", "self-test"))
     with pytest.raises(InputError, match=r"f_self_test\.c"):
@@ -61,9 +123,8 @@ def test_a_target_cannot_take_another_file_s_name(tmp_path):
 
 
 def served(*names):
-    return [
-        [t.name for t in platform.targets] for platform in platforms_for(resolve_targets(names))
-    ]
+    targets = resolve_targets(Request(load_field("f", "3"), "f", names).chosen_targets)
+    return [[t.name for t in platform.targets] for platform in platforms_for(targets)]
 
 
 def test_two_arm_targets_clash():

@@ -107,9 +107,13 @@ def test_the_verifier_imports_none_of_the_generators_mathematics():
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert imported == [
         "bngen.errors",
+        "bngen.inputs",
         "bngen.machine",
         "bngen.machine.platform",
         "bngen.resources",
+        "bngen.tomlfile",
+        "bngen.tomltypes",
+        "bngen.typography",
     ]
 
 

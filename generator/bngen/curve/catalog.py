@@ -11,10 +11,10 @@ from bngen import resources
 from bngen.curve.arithmetic import is_prime
 from bngen.curve.derive import derive_curve
 from bngen.curve.entry import Entry
-from bngen.curve.expression import parse_integer
+from bngen.curve.expression import MODULUS_LABELS, U_LABELS, parse_integer
 from bngen.curve.model import Curve, PrimeField, curve_record
 from bngen.errors import InputError, suggestion
-from bngen.tomlfile import quoted, read_toml, validated
+from bngen.tomlfile import folded_keys, quoted, read_toml, validated
 
 MAX_FIELD_BITS = 4096
 
@@ -51,11 +51,11 @@ def load_curve(name: str, *, curves_file: Path | None = None, u: str | None = No
         if name in own or name in builtin:
             raise InputError(f"--u defines a new curve, but '{name}' is taken; choose another name")
         with _blaming("--u"):
-            entry = Entry(u=parse_integer(u))
+            entry = Entry(u=parse_integer(u, U_LABELS))
         with _blaming(name):
             return derive_curve(name, entry)
     if name in own:
-        return _noting_override(_from_table(name, own[name], curves_file), curves_file)
+        return _noting_override(_from_table(name, own[name], curves_file))
     if name in builtin:
         return _builtin_curve(name)
     raise InputError(f"unknown curve '{name}'{_hint(name, own, curves_file)}")
@@ -79,7 +79,7 @@ def load_field(name: str, modulus: str) -> PrimeField:
     """The field `name` of the integers modulo the expression `modulus`."""
     name = _checked_name(name, "field")
     with _blaming("--modulus"):
-        p = parse_integer(modulus)
+        p = parse_integer(modulus, MODULUS_LABELS)
     if p < 3:
         raise InputError(f"the modulus {quoted(modulus)} is below 3; it must be an odd prime")
     if p.bit_length() > MAX_FIELD_BITS:
@@ -90,6 +90,22 @@ def load_field(name: str, modulus: str) -> PrimeField:
     if not is_prime(p):
         raise InputError(f"the modulus {quoted(modulus)} is composite; it must be an odd prime")
     return PrimeField(name, p)
+
+
+def subject_from_record(kind: str, record: Mapping[str, object], origin: str) -> Curve | PrimeField:
+    """The curve or field that a manifest describes."""
+    name, p, r = (str(record.get(key, "")) for key in ("name", "p", "r"))
+    with _blaming(origin):
+        if kind == "field":
+            return load_field(name, p)
+        name = _checked_name(name, kind)
+    given = {key: value for key, value in record.items() if key not in ("name", "p", "r")}
+    entry = validated(Entry, given, origin)
+    with _blaming(origin):
+        curve = derive_curve(name, entry)
+        if (curve.p, curve.r) != (parse_integer(p), parse_integer(r)):
+            raise InputError("p and r are not those of u")
+    return _noting_override(curve)
 
 
 def _canonical(name: str) -> str:
@@ -133,7 +149,7 @@ def _read_tables(path: Path) -> dict[str, object]:
 
 def _from_table(name: str, table: object, path: Path | None) -> Curve:
     origin = f"{path}: [{name}]"
-    entry = validated(Entry, table, origin)
+    entry = validated(Entry, folded_keys(table, origin), origin)
     with _blaming(origin):
         return derive_curve(name, entry)
 
@@ -148,12 +164,12 @@ def _builtin_curve(name: str) -> Curve:
     return _from_table(name, _builtin_tables()[name], resources.CURVES)
 
 
-def _noting_override(curve: Curve, path: Path | None) -> Curve:
-    """Warns when a user's curve hides a different built-in one."""
+def _noting_override(curve: Curve) -> Curve:
+    """Warns when a user's curve hides a different built-in one. It is emitted, so has no path."""
     name = curve.name
     if name not in _builtin_tables() or curve_record(curve) == curve_record(_builtin_curve(name)):
         return curve
-    warning = f"{name} in {path} differs from the built-in curve of that name, and replaces it"
+    warning = f"this {name} differs from the built-in curve of that name, and replaces it"
     return replace(curve, warnings=(*curve.warnings, warning))
 
 

@@ -1,22 +1,28 @@
 """One table of a curves.toml file, as written."""
 
+from collections.abc import Collection
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from bngen.curve.expression import MAX_VALUE_BITS, parse_integer
+from bngen.curve.expression import MAX_VALUE_BITS, U_LABELS, parse_integer
 from bngen.curve.model import Twist
 from bngen.errors import InputError
+from bngen.tomltypes import limited
+from bngen.typography import one_line
 
 
-def _integer(value: object) -> int:
+def _integer(value: object, labels: Collection[str] = ()) -> int:
     if isinstance(value, str):
         try:
-            return parse_integer(value)
+            return parse_integer(value, labels)
         except InputError as error:
             raise ValueError(str(error)) from None
     if type(value) is not int:
-        raise ValueError('expected an integer, or an expression in quotes such as "2^62 + 1"')
+        given = f", not {value}" if isinstance(value, float) else ""
+        raise ValueError(
+            f'expected an integer, or an expression in quotes such as "2^62 + 1"{given}'
+        )
     if value.bit_length() > MAX_VALUE_BITS:
         raise ValueError(f"the number is too large: it has more than {MAX_VALUE_BITS} bits")
     return value
@@ -28,20 +34,22 @@ def _two_coefficients(value: object) -> object:
     return value
 
 
-def _comment_safe(text: str) -> str:
-    """Credits may be copied into the comments of emitted files."""
-    if not text.isprintable() or any(mark in text for mark in ("/*", "*/", "\\", "??")):
-        raise ValueError("expected one line of text without /*, */, ?? or a backslash")
-    return text
-
-
 def _upper_case(value: object) -> object:
-    return value.upper() if value in ("d", "m") and isinstance(value, str) else value
+    return one_line(value).upper() if isinstance(value, str) else value
 
 
-Integer = Annotated[int, BeforeValidator(_integer)]
+Integer = Annotated[int, BeforeValidator(lambda value: _integer(value))]
+Parameter = Annotated[int, BeforeValidator(lambda value: _integer(value, U_LABELS))]
 Coefficients = Annotated[tuple[Integer, Integer], BeforeValidator(_two_coefficients)]
-Credit = Annotated[str, AfterValidator(_comment_safe)]
+Credit = Annotated[
+    str,
+    limited(
+        r"(?:(?!/\*|\*/|\?\?)[^\\])*",
+        "one line of text without /*, */, ?? or a backslash",
+        longest=1000,
+    ),
+]
+"""No emitted file holds one, but it is safe in a C comment."""
 
 
 class _Table(BaseModel):
@@ -61,7 +69,7 @@ class G2Entry(_Table):
 class Entry(_Table):
     """A curve's given values, not yet reduced or checked. None is a value to derive."""
 
-    u: Integer
+    u: Parameter
     b: Integer | None = None
     beta: Integer | None = None
     xi: Coefficients | None = None

@@ -1,28 +1,38 @@
 """Integer expressions such as -(2^62 + 2^55 + 1), parsed by recursive descent."""
 
 import re
+from collections.abc import Collection
 
+from bngen.curve.notation import exponent_in, tokens_of
 from bngen.errors import InputError
 from bngen.tomlfile import quoted
+from bngen.typography import described
 
 # Twice the largest modulus, so that no sensible way to write one overflows on the way.
 MAX_VALUE_BITS = 8192
 MAX_LENGTH = 10_000
 MAX_DEPTH = 50
 
-_TOKEN = re.compile(r"[0-9A-Za-z_.]+|\*\*|\S")
+# What papers call a BN curve's parameter, and a modulus.
+U_LABELS = ("u", "x", "z", "t")
+MODULUS_LABELS = ("p", "q", "r", "m", "n")
+
+_CLOSING = {"(": ")", "{": "}"}
 _DECIMAL = re.compile(r"[0-9]+(_[0-9]+)*")
 _HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]+(_[0-9a-fA-F]+)*")
+_BARE_HEXADECIMAL = re.compile(r"(?=.*[a-fA-F])[0-9a-fA-F]{4,}")
 _TOO_LARGE = f"too large: a value in it has more than {MAX_VALUE_BITS} bits"
 
 
-def parse_integer(text: str) -> int:
-    """The value of an expression over decimal and 0x numbers with + - * ^ ** and brackets."""
+def parse_integer(text: str, labels: Collection[str] = ()) -> int:
+    """The value of an expression over decimal and 0x numbers with + - * ^ ** and brackets.
+
+    It may be in a paper's notation, and may start with one of `labels` and an equals sign.
+    """
     try:
         if len(text) > MAX_LENGTH:
             raise InputError(f"too long: the limit is {MAX_LENGTH} characters")
-        # Formulas pasted from a paper bring its minus sign.
-        return _Parser(_TOKEN.findall(text.replace("−", "-"))).whole()
+        return _Parser(tokens_of(text, labels)).whole()
     except InputError as error:
         raise InputError(f"the expression {quoted(text)} is {error}") from None
 
@@ -33,10 +43,10 @@ class _Parser:
     def __init__(self, tokens: list[str]) -> None:
         self._pending = tokens[::-1]
 
-    def whole(self) -> int:
+    def whole(self, depth: int = 0) -> int:
         if not self._pending:
             raise InputError("empty")
-        value = self._sum(0)
+        value = self._sum(depth)
         if self._pending:
             raise self._unexpected("one of + - * ^")
         return value
@@ -61,13 +71,16 @@ class _Parser:
             value = self._factor(depth + 1)
             return -value if sign == "-" else value
         base = self._atom(depth)
+        if self._pending and (exponent := exponent_in(self._pending[-1])):
+            self._pending.pop()
+            return _power(base, _Parser(exponent).whole(depth + 1))
         return _power(base, self._factor(depth + 1)) if self._accept("^", "**") else base
 
     def _atom(self, depth: int) -> int:
-        if self._accept("("):
+        if bracket := self._accept(*_CLOSING):
             value = self._sum(depth + 1)
-            if not self._accept(")"):
-                raise self._unexpected("')'")
+            if not self._accept(_CLOSING[bracket]):
+                raise self._unexpected(repr(_CLOSING[bracket]))
             return value
         token = self._pending[-1] if self._pending else ""
         if _HEXADECIMAL.fullmatch(token):
@@ -83,8 +96,10 @@ class _Parser:
         return self._pending.pop() if self._pending and self._pending[-1] in tokens else ""
 
     def _unexpected(self, expected: str) -> InputError:
-        found = quoted(self._pending[-1]) if self._pending else "the end"
-        return InputError(f"malformed: expected {expected}, found {found}")
+        token = self._pending[-1] if self._pending else ""
+        found = described(token) if len(token) == 1 else quoted(token) if token else "the end"
+        fix = "; if it is hexadecimal, put 0x before it" * bool(_BARE_HEXADECIMAL.fullmatch(token))
+        return InputError(f"malformed: expected {expected}, found {found}{fix}")
 
 
 def _power(base: int, exponent: int) -> int:

@@ -8,8 +8,19 @@ from pydantic import BaseModel, ConfigDict, Field
 from bngen.kernels import operations as ops
 from bngen.kernels.builder import Capabilities
 from bngen.machine.platform import Core, Toolchain
+from bngen.machine.strings import (
+    Architecture,
+    Code,
+    Condition,
+    Description,
+    Identifier,
+    Label,
+    RegisterName,
+    TargetName,
+)
 from bngen.representation.arithmetic import Machine
 from bngen.representation.montgomery.layout import Costs
+from bngen.tomltypes import ANY_CASE, WHOLE, Whole
 
 FORMAT = 1
 VECTOR_FEATURES = ("avx512f", "avx512dq", "avx512ifma")
@@ -20,9 +31,8 @@ _COMPACT_BATCH = 4
 _NEVER = 1 << 16
 _LANES = {None: 0, "portable": 2, "sse2": 2, "avx2": 4}
 
-Condition = Annotated[str, Field(pattern=r"^[A-Za-z0-9_!(][A-Za-z0-9_ !&|=<>()+-]*$")]
-"""A test for the C preprocessor."""
-Identifier = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
+Lanes = Annotated[Literal["portable", "sse2", "avx2"], ANY_CASE]
+Vectors = Annotated[Literal["avx512ifma"], ANY_CASE]
 
 _C_OPERATIONS = frozenset(
     op.name
@@ -39,21 +49,21 @@ _C_OPERATIONS = frozenset(
 
 
 class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Insn(Table):
-    op: str
-    asm: str
-    tied: dict[str, str] = {}  # a result, and the operand whose register it takes
-    fixed: dict[str, str] = {}
-    memory: list[str] = []  # operands that may be in memory
-    immediate: dict[str, tuple[int, int]] = {}  # operands that may be a constant in this range
+    op: Identifier
+    asm: Code
+    tied: dict[Identifier, Identifier] = {}  # a result, and the operand whose register it takes
+    fixed: dict[Identifier, RegisterName] = {}
+    memory: list[Identifier] = []  # operands that may be in memory
+    immediate: dict[Identifier, tuple[Whole, Whole]] = {}  # those that may be a constant in range
     shifted: bool = False  # or such a constant shifted left by an even count, or its complement
-    carry: str | None = None  # the flag that carry_in and carry_out are in
-    clobbers: list[str] = []
-    reach: int | None = Field(default=None, gt=0)  # the largest offset of a memory operand
-    base: str | None = None  # the only register that a memory operand may be relative to
+    carry: RegisterName | None = None  # the flag that carry_in and carry_out are in
+    clobbers: list[RegisterName] = []
+    reach: Whole | None = Field(default=None, gt=0)  # the largest offset of a memory operand
+    base: RegisterName | None = None  # the only register that a memory operand may be relative to
 
     def reaches(self, base: str, offset: int) -> bool:
         return self.base in (None, base) and (self.reach is None or offset <= self.reach)
@@ -71,42 +81,42 @@ class Insn(Table):
 
 
 class Registers(Table):
-    general: list[str] = Field(min_length=1)  # in order of preference
-    reserved: list[str] = []  # never touched
-    stack: str
-    link: str | None = None  # where a call leaves the return address
-    zero: str | None = None  # always reads as 0
-    flags: list[str] = []
+    general: list[RegisterName] = Field(min_length=1)  # in order of preference
+    reserved: list[RegisterName] = []  # never touched
+    stack: RegisterName
+    link: RegisterName | None = None  # where a call leaves the return address
+    zero: RegisterName | None = None  # always reads as 0
+    flags: list[RegisterName] = []
 
 
 class Abi(Table):
     condition: Condition | None = None  # None for the one that holds when no other does
     attribute: Identifier | None = None  # what asks a C compiler for this convention
-    arguments: list[str] = Field(min_length=4)
-    preserved: list[str]
-    stack_alignment: int = Field(gt=0)
-    probe_bytes: int | None = Field(default=None, gt=0)
+    arguments: list[RegisterName] = Field(min_length=4)
+    preserved: list[RegisterName]
+    stack_alignment: Whole = Field(gt=0)
+    probe_bytes: Whole | None = Field(default=None, gt=0)
 
 
 class Syntax(Table):
-    register_: str = Field(alias="register")
-    immediate: str
-    memory: str
-    constant: str | None = None  # without it, constants are read through pointers
-    macros: str = ""
-    save: str
-    restore: str
-    allocate: str
-    release: str
-    save_pair: str | None = None
-    restore_pair: str | None = None
-    restore_and_leave: str | None = None  # when the link register is among those saved
-    largest_step: int | None = Field(default=None, gt=0)  # of one allocate or release
-    probe: str = ""
-    enter: str = ""
-    begin: str = ""
-    leave: str
-    alignment: int = Field(default=4, ge=1, le=8)  # of a kernel, as a power of two
+    register_: Code = Field(alias="register")
+    immediate: Code
+    memory: Code
+    constant: Code | None = None  # without it, constants are read through pointers
+    macros: Code = ""
+    save: Code
+    restore: Code
+    allocate: Code
+    release: Code
+    save_pair: Code | None = None
+    restore_pair: Code | None = None
+    restore_and_leave: Code | None = None  # when the link register is among those saved
+    largest_step: Whole | None = Field(default=None, gt=0)  # of one allocate or release
+    probe: Code = ""
+    enter: Code = ""
+    begin: Code = ""
+    leave: Code
+    alignment: Whole = Field(default=4, ge=1, le=8)  # of a kernel, as a power of two
 
     @property
     def saves_in_slots(self) -> bool:
@@ -118,8 +128,8 @@ class Strips(Table):
     """The shape of a long product."""
 
     accumulate: bool = False  # rows are made of mul_add
-    held_words: int = Field(default=128, gt=0)
-    karatsuba_words: int = Field(default=_NEVER, ge=4)
+    held_words: Whole = Field(default=128, gt=0)
+    karatsuba_words: Whole = Field(default=_NEVER, ge=4)
 
 
 class Tuning(Strips):
@@ -127,36 +137,37 @@ class Tuning(Strips):
     memory_cost: float = Field(ge=0)
     call_cost: float = Field(ge=0)
     code_cost: float = Field(ge=0)
-    fused_terms: int = Field(ge=0, le=3)  # a kernel has at most four arguments
+    fused_terms: Whole = Field(ge=0, le=3)  # a kernel has at most four arguments
     fused_reductions: bool
-    linear_strip: int = Field(gt=0)
-    row_strip: int = Field(gt=0)
+    linear_strip: Whole = Field(gt=0)
+    row_strip: Whole = Field(gt=0)
     interleave: bool
-    paired_words: int = Field(default=0, ge=0)
-    inline_words: int = Field(ge=0)
-    batch: Literal[2, 4, 8, 16, 32, 64] = 32  # a power of two, so that no core calls a divider
-    hot_bytes: int = Field(default=0, ge=0)  # of kernels that a macro may move to RAM
+    paired_words: Whole = Field(default=0, ge=0)
+    inline_words: Whole = Field(ge=0)
+    # A power of two, so that no core calls a divider.
+    batch: Annotated[Literal[2, 4, 8, 16, 32, 64], WHOLE] = 32
+    hot_bytes: Whole = Field(default=0, ge=0)  # of kernels that a macro may move to RAM
     size: Strips | None = None  # replaces the shape under --optimize size
 
 
 class Target(Table):
-    format: int
-    name: str = Field(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$")
-    description: str = Field(pattern=r"^[A-Za-z0-9 ,.:;()'+=-]*$")
-    language: Literal["assembly", "c"]
-    word_bits: Literal[32, 64]
-    doubles: Literal["portable", "sse2", "avx2"] | None = None  # the lanes that hold Fp, if any do
-    vectors: Literal["avx512ifma"] | None = None  # what runs whole operations, beside the words
-    architecture: str | None = Field(default=None, pattern=r"^[a-z0-9_-]+$")
+    format: Annotated[Literal[1], WHOLE]
+    name: TargetName
+    description: Description
+    language: Annotated[Literal["assembly", "c"], ANY_CASE]
+    word_bits: Annotated[Literal[32, 64], WHOLE]
+    doubles: Lanes | None = None  # the lanes that hold Fp, if any do
+    vectors: Vectors | None = None  # what runs whole operations, beside the words
+    architecture: Architecture | None = None
     condition: Condition  # can this platform use the target?
     cpu_features: list[Identifier] = []
-    instead: str | None = Field(default=None, pattern=r"^[a-z0-9-]+$")  # if the condition fails
+    instead: TargetName | None = None  # if the condition fails
     auto: bool = False  # of a built-in target: it is part of the default library
     tuning: Tuning
     registers: Registers | None = None
-    abi: dict[str, Abi] = {}
+    abi: dict[Identifier, Abi] = {}
     syntax: Syntax | None = None
-    insn: dict[str, Insn] = {}
+    insn: dict[Label, Insn] = {}
     toolchain: Toolchain | None = None
     core: Core | None = None
     _compact: bool = False

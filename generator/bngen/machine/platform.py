@@ -7,13 +7,22 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Word = Annotated[str, Field(pattern=r"^[ -~]+$")]
-"""One word of a command. It is printable, since a user is shown it and asked to allow it."""
-Name = Annotated[str, Field(pattern=r"^[a-z0-9_]+$")]
-Cycles = Annotated[int, Field(ge=1)]
-Extra = Annotated[int, Field(ge=0)]
+from bngen.tomltypes import ANY_CASE, Whole, limited, lower_case
 
-Board = Literal["linux", "microbit", "mps2", "mps2-an505"]
+Word = Annotated[
+    str, limited(r"[ -~\w\u0300-\u036f]+", "letters and printable ASCII", longest=1000, tidy=str)
+]
+"""One word of a command, as typed. A user is shown it and asked to allow it; no shell reads it."""
+Package = Annotated[
+    str, limited(r"[a-z0-9][a-z0-9+.:-]*", "the name of a Debian package", tidy=lower_case)
+]
+"""A user is told to install it, and may paste it into a shell."""
+Line = Annotated[str, limited(r".+", "one line of text", longest=1000)]
+Name = Annotated[str, limited(r"[a-z0-9_]+", "letters, digits and _", tidy=lower_case)]
+Cycles = Annotated[Whole, Field(ge=1)]
+Extra = Annotated[Whole, Field(ge=0)]
+
+Board = Annotated[Literal["linux", "microbit", "mps2", "mps2-an505"], ANY_CASE]
 """Start-up code and a memory map in runtime/boards."""
 
 
@@ -25,12 +34,12 @@ class CrossCompiler(_Table):
     programs: list[Word] = Field(min_length=1)  # names of one compiler, best first
     flags: list[Word] = []
     link_flags: list[Word] = []
-    packages: list[Word] = []  # Debian's
+    packages: list[Package] = []
 
 
 class Emulator(_Table):
     command: list[Word] = Field(min_length=1)  # the program's path follows it
-    package: Word | None = None
+    package: Package | None = None
 
 
 class Counter(_Table):
@@ -57,8 +66,8 @@ class Toolchain(_Table):
 class Core(_Table):
     """A single-issue Thumb core with no wait states. What no rule names takes one cycle."""
 
-    name: Word
-    sources: list[Word] = Field(min_length=1)
+    name: Line
+    sources: list[Line] = Field(min_length=1)
     cycles: dict[Name, Cycles] = {}  # by mnemonic, with no condition or width, and s if it matters
     load: Cycles
     store: Cycles  # at a constant offset

@@ -6,14 +6,19 @@ import os
 from functools import cache
 from pathlib import Path
 from typing import Any
+from unicodedata import category
 
 from bngen import resources
 from bngen.errors import InputError, suggestion
 from bngen.machine.description import FORMAT, Target
+from bngen.machine.strings import hyphenated
 from bngen.machine.validation import first_problem
-from bngen.tomlfile import quoted, read_toml, validated
+from bngen.tomlfile import folded_keys, quoted, read_toml, validated
 
 AUTO = "auto"
+# What `bngen verify` calls the build in which no macro pins a target.
+_DISPATCH = "dispatch"
+_LONGEST_PATH = 1000
 
 
 def builtin_names() -> list[str]:
@@ -32,19 +37,29 @@ def load_target(name_or_path: str) -> Target:
     path = _find(name_or_path, Path())
     if path.parent == resources.TARGETS:
         return _builtin(path)
-    target = _load(path)
+    return users_target(_resolved(path, []), str(path))
+
+
+def users_target(description: dict[str, Any], origin: str) -> Target:
+    target = target_from(description, origin)
     if target.name == AUTO or is_builtin(target):
-        raise InputError(f"{path}: name: '{target.name}' is taken by a built-in target")
+        raise InputError(f"{origin}: name: '{target.name}' is taken by a built-in target")
+    if target.name == _DISPATCH:
+        raise InputError(f"{origin}: name: '{_DISPATCH}' is reserved; choose another")
     return target
+
+
+def canonical_name(typed: str) -> str:
+    return hyphenated(typed)
 
 
 @cache
 def _builtin(path: Path) -> Target:
-    return _load(path)
+    return target_from(_resolved(path, []), str(path))
 
 
 def _find(name_or_path: str, relative_to: Path) -> Path:
-    name = name_or_path.lower().replace("_", "-")
+    name = canonical_name(name_or_path)
     if name in builtin_names():
         return resources.TARGETS / f"{name}.toml"
     path = relative_to / name_or_path
@@ -53,10 +68,6 @@ def _find(name_or_path: str, relative_to: Path) -> Path:
         return path
     hint = suggestion(name, [AUTO, *builtin_names()]) or "; `bngen targets` lists them"
     raise InputError(f"unknown target {quoted(name_or_path)}{hint}")
-
-
-def _load(path: Path) -> Target:
-    return target_from(_resolved(path, []), str(path))
 
 
 def target_from(description: dict[str, Any], origin: str) -> Target:
@@ -68,10 +79,10 @@ def target_from(description: dict[str, Any], origin: str) -> Target:
 
 
 def _resolved(path: Path, descendants: list[Path]) -> dict[str, Any]:
-    data = read_toml(path)
+    data = folded_keys(read_toml(path), str(path))
     if path.resolve() in descendants:
         raise InputError(f"{path}: extends: the file extends itself, directly or through others")
-    if data.get("format") != FORMAT:
+    if data.get("format") not in (FORMAT, str(FORMAT)):
         raise InputError(f"{path}: format: this bngen reads target files with format = {FORMAT}")
     parents = data.pop("extends", [])
     parents = [parents] if isinstance(parents, str) else parents
@@ -79,11 +90,23 @@ def _resolved(path: Path, descendants: list[Path]) -> dict[str, Any]:
         raise InputError(f"{path}: extends: expected a target's name, a file's path, or a list")
     base: dict[str, Any] = {}
     for parent in parents:
-        inherited = _resolved(_find(parent, path.parent), [*descendants, path.resolve()])
+        inherited = _resolved(_parent_file(parent, path), [*descendants, path.resolve()])
         base = _merged(base, inherited, path)
     for own in ("name", "auto"):
         base.pop(own, None)
     return _merged(base, data, path)
+
+
+def _parent_file(parent: str, child: Path) -> Path:
+    origin = f"{child}: extends"
+    if len(parent) > _LONGEST_PATH or any(category(x) == "Cc" for x in parent):
+        raise InputError(f"{origin}: {quoted(parent)} is no path; write / between folders")
+    # The file is Unicode whatever the locale, and may have been written on Windows.
+    typed = os.fsdecode(parent.strip().replace("\\", "/").encode())
+    try:
+        return _find(typed, child.parent)
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any], path: Path) -> dict[str, Any]:

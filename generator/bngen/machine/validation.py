@@ -1,12 +1,12 @@
 """Checks that a target's description is whole and agrees with itself."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from string import Formatter
 
 from bngen.errors import suggestion
 from bngen.kernels import operations as ops
 from bngen.machine.description import VECTOR_FEATURES, Insn, Registers, Syntax, Target
+from bngen.tomlfile import quoted
 
 # Each entry lists operations of which one will do.
 _ALWAYS_NEEDED = (
@@ -45,6 +45,9 @@ def first_problem(target: Target) -> str | None:
         return 'vectors: this needs architecture = "x86-64", word_bits = 64 and no doubles'
     if target.vectors and not set(VECTOR_FEATURES) <= set(target.cpu_features):
         return f"cpu_features: with vectors, this must have {', '.join(VECTOR_FEATURES)}"
+    has_conventions = target.registers or target.abi
+    if has_conventions and sum(abi.condition is None for abi in target.abi.values()) != 1:
+        return "abi: exactly one convention must have no condition"
     if target.language == "c":
         return None
     if target.doubles:
@@ -56,11 +59,8 @@ def first_problem(target: Target) -> str | None:
 
 def _problems(target: Target, registers: Registers, syntax: Syntax) -> Iterator[str]:
     yield from _repeats("registers", [*registers.general, registers.stack, *registers.flags])
-    if sum(abi.condition is None for abi in target.abi.values()) != 1:
-        yield "abi: exactly one convention must have no condition"
+    yield from _two_spellings(registers)
     for name, abi in target.abi.items():
-        if not re.fullmatch("[a-z][a-z0-9_]*", name):
-            yield f"abi: {name!r} becomes a macro, so use lower-case letters, digits and _"
         yield from _repeats(f"abi.{name}.arguments", abi.arguments)
         yield from _strangers(f"abi.{name}.arguments", abi.arguments, registers.general)
         known = [*registers.general, *registers.reserved]
@@ -86,6 +86,19 @@ def _problems(target: Target, registers: Registers, syntax: Syntax) -> Iterator[
             yield f'{key}.accumulate: add "mul_add" and "mul_wide" instructions that keep the flags'
     if len(registers.general) < _FEWEST_REGISTERS:
         yield f"registers.general: kernels need at least {_FEWEST_REGISTERS} registers"
+
+
+def _two_spellings(registers: Registers) -> Iterator[str]:
+    """An assembler may take LR for lr, where the allocator would see two registers."""
+    spellings: dict[str, str] = {}
+    for name in _register_names(registers):
+        if (first := spellings.setdefault(name.lower(), name)) != name:
+            yield f"registers: {first!r} and {name!r} differ only in case; use one spelling"
+
+
+def _register_names(registers: Registers) -> list[str]:
+    special = filter(None, [registers.stack, registers.link, registers.zero])
+    return [*registers.general, *registers.reserved, *special]
 
 
 def _keeps_flags(target: Target, op: ops.WordOp) -> bool:
@@ -115,6 +128,9 @@ def _insn_problems(insn: Insn, registers: Registers) -> Iterator[str]:
     yield from _strangers("memory", insn.memory, operands)
     yield from _strangers("immediate", insn.immediate, operands)
     yield from _strangers("clobbers", insn.clobbers, registers.flags)
+    yield from _strangers("base", filter(None, [insn.base]), _register_names(registers))
+    if insn.carry and registers.flags:
+        yield from _strangers("carry", [insn.carry], registers.flags)
     has_carry = len(results) + len(operands) < len(op.results) + len(op.operands)
     if insn.carry not in (registers.flags if has_carry else [None]):
         yield f"carry: name one of registers.flags if, and only if, '{op.name}' has a carry"
@@ -135,8 +151,11 @@ def _text_problems(
 
 def _strangers(key: str, given: Iterable[str], allowed: Collection[str]) -> Iterator[str]:
     for name in given:
-        if name not in allowed:
-            yield f"{key}: {name!r} is not one of {', '.join(allowed) or 'none'}"
+        if name in allowed:
+            continue
+        if twin := next((known for known in allowed if known.lower() == name.lower()), None):
+            yield f"{key}: {quoted(name)} is not {twin!r}; letter case counts here"
+        yield f"{key}: {quoted(name)} is not one of {', '.join(allowed) or 'none'}"
 
 
 def _first_repeat(names: list[str]) -> str | None:
