@@ -1,6 +1,7 @@
 # make              set up, generate alt_bn128, build it, self-test it and time a pairing
 # make test         lint, types and tests
-# make verify       SageMath against every target on four curves, and every curve on one target
+# make verify       the slow tests, then SageMath against every target on four curves, and every
+#                   curve on one target
 # make verify-full  every curve on every target; CURVES= and TARGETS= narrow it, and it resumes
 # make prove        `bngen prove` on that matrix, for speed and for size
 # make leaks        the constant-time checks: every target, compiler and -O level
@@ -13,6 +14,7 @@ VENV ?= .venv
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder
 MATRIX := $(BIN)/python -m bngen_verify.matrix --jobs $(JOBS) \
 	$(if $(CURVES),--curves "$(CURVES)") $(if $(TARGETS),--targets "$(TARGETS)")
 
@@ -52,9 +54,10 @@ lint: $(VENV)/.development
 # The tests start bngen hundreds of times, so it is compiled first, whatever the environment.
 test: tools lint
 	$(BIN)/python -m compileall -q generator verify prove
-	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
 
-verify: $(VENV)/.sage
+verify: tools $(VENV)/.development
+	$(PYTEST) -m verify_tier
 	$(MATRIX) --tier verify
 
 verify-full: $(VENV)/.sage

@@ -8,4 +8,5 @@ _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parents[
 CURVES = _ROOT / "curves.toml"
 TARGETS = _ROOT / "targets"
 TEMPLATES = _ROOT / "templates"
+CMAKE = _ROOT / "cmake"
 RUNTIME = _ROOT / "runtime"

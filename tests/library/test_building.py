@@ -46,24 +46,6 @@ def test_from_cpp_with_two_libraries(library, tmp_path):
     run(tmp_path / "app")
 
 
-def test_the_emitted_makefile(library, tmp_path):
-    directory = shutil.copytree(library("generate", "toy", "--u=-1"), tmp_path / "with space")
-    output = run("make", "-C", directory, "example", "CFLAGS=-O0").stdout
-    assert "the self-test passed" in output and "one pairing takes" in output
-    assert (directory / "libtoy.a").is_file()
-
-
-def test_the_emitted_cmake_project(library, tmp_path):
-    shutil.copytree(library("field", "f", "--modulus", "3"), tmp_path / "f")
-    (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.15)\nproject(app C)\nadd_subdirectory(f)\n"
-        "add_executable(app f/examples/demo.c)\ntarget_link_libraries(app f::f)\n"
-    )
-    run(tool("cmake"), "-S", tmp_path, "-B", tmp_path / "build", "-DCMAKE_UNITY_BUILD=ON")
-    run("cmake", "--build", tmp_path / "build")
-    assert "the self-test passed" in run(tmp_path / "build/app").stdout
-
-
 def test_the_self_test_fails_on_a_pairing_that_is_bilinear_but_wrong(library, tmp_path):
     directory = shutil.copytree(library("generate", "bn158", "--target", "c64"), tmp_path / "copy")
     path = directory / "bn158_pairing.h"

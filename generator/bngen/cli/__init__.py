@@ -6,7 +6,9 @@ import sys
 import click
 
 from bngen import __version__
-from bngen.cli.generating import field, generate
+from bngen.cli.completion import completion as completion_command
+from bngen.cli.examples import epilog
+from bngen.cli.generating import cmake_dir, field, generate, regenerate
 from bngen.cli.reporting import curves, show, targets
 from bngen.cli.searching import search
 from bngen.errors import InputError
@@ -18,25 +20,18 @@ _INTERRUPTED = 130
 _ALLOCATIONS_PER_COLLECTION = 200_000
 
 
-@click.group(
-    commands=[
-        generate,
-        field,
-        curves,
-        targets,
-        show,
-        search,
-        verify,
-        prove,
-        leaks,
-        check_target,
-        bench,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(epilog=epilog("bngen"), context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="bngen")
 def bngen() -> None:
     """Generate C libraries for pairings on Barreto-Naehrig curves."""
+
+
+for _command in (
+    *(generate, field, regenerate, curves, targets, show, search),
+    *(verify, prove, leaks, check_target, bench, cmake_dir, completion_command),
+):
+    _command.epilog = epilog(str(_command.name))
+    bngen.add_command(_command)
 
 
 def main() -> None:

@@ -1,52 +1,62 @@
 """The commands that write a library."""
 
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
-from bngen.cli import options
-from bngen.curve import load_field
-from bngen.emit.directory import write_library
-from bngen.emit.library import render_library
-from bngen.emit.request import Request
+from bngen import resources, scripting
+from bngen.cli import completion, options
+from bngen.emit.request import GOALS, PACKAGE_NAMES
 from bngen.errors import InputError
-from bngen.machine.targets import AUTO
-from bngen.representation.doubles.library import basis_for
+
+_STALE = 1
+_MOST_SHOWN = 10
+
+_Command = Callable[..., None]
 
 
-def _folder(_context: click.Context, _option: click.Parameter, text: str) -> Path:
-    """An unset shell variable must not come to mean the current folder."""
-    if not text:
-        raise InputError("-o is empty; name a folder, or . for this one")
-    return Path(text)
+def _output(**settings: Any) -> Callable[[_Command], _Command]:
+    return click.option(
+        "-o", "--output", metavar="DIR", shell_complete=completion.folders, **settings
+    )
 
 
-_output = click.option(
-    "-o",
-    "--output",
-    metavar="DIR",
-    required=True,
-    type=click.Path(),
-    callback=_folder,
-    help="The folder to write.",
-)
-_targets = click.option(
-    "--target",
-    "targets",
-    metavar="T",
-    multiple=True,
-    default=[AUTO],
-    help="A name from `bngen targets`, or a target file. May be repeated.  [default: auto]",
-)
+def _optimize(**settings: Any) -> Callable[[_Command], _Command]:
+    return click.option(
+        "--optimize",
+        type=click.Choice(GOALS, case_sensitive=False),
+        help="size gives less code and stack, and takes about twice as long.",
+        **settings,
+    )
+
+
+def _targets(default: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "--target",
+        "targets",
+        metavar="T",
+        multiple=True,
+        shell_complete=completion.targets,
+        help="A name from `bngen targets`, or a target file. May be repeated.  "
+        f"[default: {default}]",
+    )
+
+
+_new_output = _output(required=True, help="The folder to write.")
 _prefix = click.option(
     "--prefix", metavar="NAME", help="What every file, symbol and macro starts with."
 )
-_optimize = click.option(
-    "--optimize",
-    type=click.Choice(["speed", "size"]),
-    default="speed",
-    show_default=True,
-    help="size gives less code and stack, and takes about twice as long.",
+_packages = click.option(
+    "--package",
+    "packages",
+    multiple=True,
+    type=click.Choice(PACKAGE_NAMES, case_sensitive=False),
+    help="Add a Rust crate, a Go module or a Zephyr module, in a subfolder. May be repeated.",
 )
 _force = click.option(
     "--force",
@@ -54,32 +64,26 @@ _force = click.option(
     help="Overwrite files that were edited or are not bngen's. "
     "An edited file that is no longer emitted is kept as NAME.orig.",
 )
+_check = click.option(
+    "--check", is_flag=True, help="Write nothing. List the stale files, and exit with 1 if any is."
+)
 
 
 @click.command()
 @options.curve_name
-@_output
-@_targets
+@_new_output
+@_targets("auto")
 @_prefix
-@_optimize
+@_optimize(default="speed", show_default=True)
 @options.curves_file
 @options.u
+@_packages
 @_force
-def generate(
-    name: str,
-    output: Path,
-    targets: tuple[str, ...],
-    prefix: str | None,
-    optimize: str,
-    curves_file: Path | None,
-    u: str | None,
-    force: bool,
-) -> None:
+@_check
+@options.as_json
+def generate(name: str, curves_file: Path | None, as_json: bool, **settings: Any) -> None:
     """Write a pairing library for CURVE."""
-    curve = options.chosen_curve(name, curves_file, u)
-    _write(
-        Request(curve, curve.name if prefix is None else prefix, targets, optimize), output, force
-    )
+    _report(scripting.generate(name, curves=curves_file, **settings), settings, as_json)
 
 
 @click.command()
@@ -87,26 +91,60 @@ def generate(
 @click.option(
     "--modulus", metavar="EXPR", required=True, help="An odd prime, such as '2^255 - 19'."
 )
-@_output
-@_targets
+@_new_output
+@_targets("auto")
 @_prefix
 @_force
-def field(
-    name: str, modulus: str, output: Path, targets: tuple[str, ...], prefix: str | None, force: bool
-) -> None:
+@_check
+@options.as_json
+def field(name: str, as_json: bool, **settings: Any) -> None:
     """Write a library for one prime field."""
-    subject = load_field(name, modulus)
-    _write(Request(subject, subject.name if prefix is None else prefix, targets), output, force)
+    _report(scripting.generate_field(name, **settings), settings, as_json)
 
 
-def _write(request: Request, directory: Path, force: bool) -> None:
-    library = render_library(request)
-    write_library(directory, library.files, library.manifest, force=force)
-    for target in library.targets:
-        if leaky := target.variable_time_instructions:
-            warning = f"on {target.name}, the time of {' and '.join(leaky)} depends on the operands"
-            click.echo(f"bngen: warning: {warning}, so the library is not constant time", err=True)
-    if any(target.doubles for target in library.targets):
-        click.echo(f"An element of Fp is {basis_for(request.subject).summary}", err=True)
-    names = ", ".join(target.name for target in library.targets)
-    click.echo(f"Wrote {request.subject.name} for {names} to {directory}", err=True)
+@click.command()
+@click.argument("directory", metavar="DIR", shell_complete=completion.folders)
+@_output(help="Write another folder, and leave DIR as it is.")
+@_targets("as recorded")
+@_prefix
+@_optimize()
+@_packages
+@click.option("--no-packages", is_flag=True, help="Remove the recorded packages.")
+@_force
+@_check
+@options.as_json
+def regenerate(directory: str, no_packages: bool, as_json: bool, **settings: Any) -> None:
+    """Write the library in DIR again, from its manifest.
+
+    An option that is given replaces the recorded one. No curve or target file is needed.
+    """
+    if no_packages and settings["packages"]:
+        raise InputError("give --package or --no-packages, not both")
+    settings["packages"] = () if no_packages else settings["packages"] or None
+    _report(
+        scripting.regenerate(directory, **settings), {"directory": directory, **settings}, as_json
+    )
+
+
+@click.command("cmake-dir")
+def cmake_dir() -> None:
+    """Print the folder that CMake's find_package(bngen) needs."""
+    click.echo(resources.CMAKE.as_posix())
+
+
+def _report(result: scripting.Result, settings: dict[str, Any], as_json: bool) -> None:
+    folder = settings["output"] or settings["directory"]
+    for line in (*(f"bngen: warning: {text}" for text in result.warnings), *result.notes):
+        click.echo(line, err=True)
+    if as_json:
+        click.echo(json.dumps(asdict(result), indent=2, default=Path.as_posix))
+    else:
+        for name, cause in list(result.stale.items())[:_MOST_SHOWN]:
+            click.echo(f"{Path(folder, name)} {cause}")
+        if len(result.stale) > _MOST_SHOWN:
+            click.echo(f"and {len(result.stale) - _MOST_SHOWN} more")
+    if result.stale:
+        click.echo(f"bngen: {folder} is stale; run the command without --check", err=True)
+        sys.exit(_STALE)
+    wrote = f"Wrote {result.name} for {', '.join(result.targets)} to {folder}"
+    click.echo(f"{folder} is up to date" if settings["check"] else wrote, err=True)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from bngen.curve import Curve, load_curve
+from bngen.cli import completion
 
-curve_name = click.argument("name", metavar="CURVE")
+curve_name = click.argument("name", metavar="CURVE", shell_complete=completion.curves)
 curves_file = click.option(
     "--curves",
     "curves_file",
@@ -18,10 +18,3 @@ u = click.option(
     "--u", metavar="EXPR", help="Define CURVE by its parameter, such as '-(2^62 + 2^55 + 1)'."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-
-
-def chosen_curve(name: str, file: Path | None, u: str | None) -> Curve:
-    curve = load_curve(name, curves_file=file, u=u)
-    for warning in curve.warnings:
-        click.echo(f"bngen: warning: {warning}", err=True)
-    return curve

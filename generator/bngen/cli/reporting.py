@@ -10,8 +10,8 @@ import click
 from rich.console import Console
 from rich.table import Table
 
-from bngen.cli import options
-from bngen.curve import Curve, builtin_curves, curve_record, security
+from bngen.cli import completion, options
+from bngen.curve import Curve, builtin_curves, curve_record, load_curve, security
 from bngen.machine.description import Target
 from bngen.machine.targets import builtin_targets, load_target
 from bngen.representation.arithmetic import lower
@@ -89,12 +89,15 @@ def _doubles_report(curve: Curve, target: Target) -> dict[str, Any]:
     metavar="T",
     default="x86-64-adx",
     show_default=True,
+    shell_complete=completion.targets,
     help="The target whose choice of formulas is counted.",
 )
 @options.as_json
 def show(name: str, curves_file: Path | None, u: str | None, target: str, as_json: bool) -> None:
     """Show CURVE's parameters, security, operation counts and bounds in doubles."""
-    curve, counted = options.chosen_curve(name, curves_file, u), load_target(target)
+    curve, counted = load_curve(name, curves_file=curves_file, u=u), load_target(target)
+    for warning in curve.warnings:
+        click.echo(f"bngen: warning: {warning}", err=True)
     arithmetic = lower(curve, counted.machine)
     counts, strength = pairing_counts(curve, arithmetic), security(curve)
     loop = {

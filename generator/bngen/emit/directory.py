@@ -11,7 +11,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -66,16 +66,51 @@ def write_library(
     With `force`, edited and foreign files in the way are replaced, and an edited file that is no
     longer emitted is kept as NAME.orig, where no build picks it up.
     """
-    contents = {name: files[name].encode() for name in sorted(files)}
-    listing = {name: _sha256(data) for name, data in contents.items()}
-    text = json.dumps({**manifest, "files": listing}, indent=2, ensure_ascii=False) + "\n"
+    contents, record = _encoded(files, manifest)
     try:
         with _claimed(directory):
-            _carry_out(directory, _plan(directory, contents, text.encode(), force))
+            _carry_out(directory, _plan(directory, contents, record, force))
     except OSError as error:
         path = error.filename2 or error.filename
         where = f" ({path})" if path and STAGING not in str(path) and path != str(directory) else ""
         raise InputError(f"cannot write to {directory}: {error.strerror or error}{where}") from None
+
+
+def differences(
+    directory: Path, files: Mapping[str, str], manifest: Mapping[str, object]
+) -> dict[str, str]:
+    """What is wrong with each file that `write_library` would change, line ends aside."""
+    contents, record = _encoded(files, manifest)
+    wanted = {**contents, MANIFEST: record}
+    try:
+        with _locked(directory) if directory.is_dir() else nullcontext():
+            listed = _read_listing(directory / MANIFEST) or {}
+            known = listed.keys() | _read_journal(directory / _JOURNAL).written.keys()
+            for name in known:
+                _check_entry(directory, name)
+            found = {name: fingerprints(directory / name) for name in sorted({*wanted, *known})}
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename or directory}: {error.strerror}") from None
+    causes: dict[str, str] = {}
+    for name, digests in found.items():
+        if name not in wanted:
+            causes |= {name: "is no longer generated"} if digests else {}
+        elif not digests:
+            causes[name] = "is missing"
+        elif _sha256(wanted[name]) not in digests:
+            edited = name in listed and listed[name] not in digests
+            causes[name] = "was edited" if edited else "is out of date"
+    return causes
+
+
+def _encoded(
+    files: Mapping[str, str], manifest: Mapping[str, object]
+) -> tuple[dict[str, bytes], bytes]:
+    """The files, and the manifest with their hashes."""
+    contents = {name: files[name].encode() for name in sorted(files)}
+    listing = {name: _sha256(data) for name, data in contents.items()}
+    text = json.dumps({**manifest, "files": listing}, indent=2, ensure_ascii=False) + "\n"
+    return contents, text.encode()
 
 
 @contextmanager
@@ -202,15 +237,23 @@ def _read_listing(path: Path) -> dict[str, str] | None:
         return None
     try:
         record = json.loads(path.read_bytes())
-        stamp = _Stamp.model_validate(record)
-        if stamp.format > MANIFEST_FORMAT:
-            raise InputError(
-                f"{path} has format {stamp.format}, from a newer bngen ({stamp.bngen_version!r}); "
-                "upgrade bngen, or choose another directory"
-            )
-        return _Listing.model_validate(record).files
+        return _Listing.model_validate(record).files if require_known_format(path, record) else None
     except (ValueError, RecursionError):
         return None
+
+
+def require_known_format(path: Path, record: object) -> bool:
+    """Refuses a newer bngen's manifest. False if it is not bngen's at all."""
+    try:
+        stamp = _Stamp.model_validate(record)
+    except ValidationError:
+        return False
+    if stamp.format > MANIFEST_FORMAT:
+        raise InputError(
+            f"{path} has format {stamp.format}, from a newer bngen ({stamp.bngen_version!r}); "
+            "upgrade bngen, or choose another directory"
+        )
+    return True
 
 
 def _read_journal(path: Path) -> _Journal:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bngen import __version__
+from bngen import __version__, resources
 from bngen.curve import ecosystem_of, security
 from bngen.emit import constants
 from bngen.emit.api import public_api
@@ -16,6 +16,7 @@ from bngen.emit.backends import Backend, Rendered, backends_for, render_backends
 from bngen.emit.common import render_common
 from bngen.emit.files import Files
 from bngen.emit.manifest import command_line, manifest_for
+from bngen.emit.packages import PACKAGES
 from bngen.emit.platforms import platforms_for, resolve_targets
 from bngen.emit.processes import results_of
 from bngen.emit.request import Request
@@ -36,10 +37,11 @@ class Library:
     files: dict[str, str]
     manifest: dict[str, object]
     targets: list[Target]
+    sources: list[str]
 
 
 def render_library(request: Request) -> Library:
-    targets = resolve_targets(request.targets)
+    targets = resolve_targets(request.chosen_targets)
     platforms = platforms_for(targets)
     backends = backends_for(request.subject, [t.optimized_for(request.optimize) for t in targets])
     context = _context(request, targets, backends) | {"platforms": platforms}
@@ -56,8 +58,9 @@ def render_library(request: Request) -> Library:
         for name, contents in part.texts.items():
             files.add(name, contents)
     files.add(f"{request.prefix}_kernels.json", _kernel_records(parts, targets))
-    _build_files(files, request)
-    return Library(files.texts, manifest_for(request, targets), targets)
+    sources = sorted(name for name in files.texts if name.endswith((".c", ".S")))
+    _build_files(files, request, sources)
+    return Library(files.texts, manifest_for(request, targets), targets, sources)
 
 
 def _context(request: Request, targets: list[Target], backends: list[Backend]) -> dict[str, Any]:
@@ -66,6 +69,7 @@ def _context(request: Request, targets: list[Target], backends: list[Backend]) -
     on_vectors = [x.name for b in backends if b.target.vectors for x in vector_layouts(b)]
     return {
         "version": __version__,
+        "abi_version": __version__.rpartition(".")[0],
         "command": command_line(request, targets),
         "c": request.prefix,
         "C": request.prefix.upper(),
@@ -110,16 +114,22 @@ def _kernel_records(parts: Sequence[Rendered], targets: Sequence[Target]) -> str
     return _one_kernel_a_line(described) + "\n"
 
 
-def _build_files(files: Files, request: Request) -> None:
-    names = sorted(files.texts)
+def _build_files(files: Files, request: Request, sources: list[str]) -> None:
     context = {
-        "sources": [name for name in names if name.endswith((".c", ".S"))],
-        "headers": [name for name in names if name.endswith(".h")],
+        "sources": sources,
+        "headers": sorted(name for name in files.texts if name.endswith(".h")),
         "security": request.curve and security(request.curve),
+        "packages": request.chosen_packages,
     }
-    for name in ("Makefile", "CMakeLists.txt", "README.md"):
+    for name in ("Makefile", "README.md"):
         files.render(name, f"{name}.j2", **context)
+    definition = (resources.CMAKE / "library.cmake").read_text("utf-8")
+    files.render("CMakeLists.txt", "CMakeLists.txt.j2", definition=definition, **context)
+    files.render(f"{request.prefix}.def", "exports.def.j2")
+    files.render(f"{request.prefix}.pc.in", "pkg-config.pc.j2")
     files.render("examples/demo.c", "demo.c.j2", **context)
+    for package in request.chosen_packages:
+        PACKAGES[package](files, context)
 
 
 def _one_kernel_a_line(value: object) -> str:

@@ -9,7 +9,7 @@ from bngen.emit.directory import MANIFEST_FORMAT
 from bngen.emit.double_contracts import basis_record
 from bngen.emit.request import Request
 from bngen.machine.description import VECTOR_FEATURES, Target
-from bngen.machine.targets import AUTO, is_builtin, load_target
+from bngen.machine.targets import AUTO, is_builtin
 from bngen.representation.doubles.library import basis_for
 
 _LONGEST_NUMBER = 160
@@ -20,7 +20,7 @@ def kernel_file(prefix: str, target: Target) -> str:
 
 
 def _target_options(request: Request) -> list[str]:
-    names = (AUTO if name.lower() == AUTO else load_target(name).name for name in request.targets)
+    names = (target.name if target else AUTO for target in request.chosen_targets)
     return list(dict.fromkeys(names))
 
 
@@ -45,6 +45,7 @@ def command_line(request: Request, targets: Sequence[Target]) -> str:
         words.append(f"--optimize {request.optimize}")
     if request.prefix != subject.name:
         words.append(f"--prefix {request.prefix}")
+    words += [f"--package {name}" for name in request.chosen_packages]
     return " ".join(["bngen", *words, "-o DIR"])
 
 
@@ -90,7 +91,11 @@ def manifest_for(request: Request, targets: Sequence[Target]) -> dict[str, objec
         "bngen_version": __version__,
         "kind": kind,
         "prefix": prefix,
-        "options": {"targets": _target_options(request), "optimize": request.optimize},
+        "options": {
+            "targets": _target_options(request),
+            "optimize": request.optimize,
+            "packages": request.chosen_packages,
+        },
         "targets": [target.name for target in targets],
         "backends": [_backend_record(request, target) for target in targets],
         "user_targets": {

@@ -8,7 +8,7 @@ from pathlib import Path
 from bngen import resources
 from bngen.errors import InputError
 from bngen.machine.description import Target
-from bngen.machine.targets import AUTO, builtin_targets, load_target
+from bngen.machine.targets import builtin_targets
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Platform:
         return resources.RUNTIME / f"cpu_{self.identifier}.h"
 
 
-def resolve_targets(names: Sequence[str]) -> list[Target]:
+def resolve_targets(asked: Sequence[Target | None]) -> list[Target]:
     """Best first. With more than one, portable C joins them to serve the other platforms."""
     defaults = [target for target in builtin_targets() if target.auto]
     chosen: dict[str, Target] = {}
-    for name in names:
-        for target in defaults if name.lower() == AUTO else [load_target(name)]:
+    for choice in asked:
+        for target in [choice] if choice else defaults:
             if chosen.setdefault(target.name, target) != target:
                 raise InputError(f"two different targets are named '{target.name}'")
     targets = list(chosen.values())

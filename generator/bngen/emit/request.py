@@ -2,10 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from bngen.curve import Curve, PrimeField
 from bngen.errors import InputError
-from bngen.machine.targets import AUTO
+from bngen.machine.description import Target
+from bngen.machine.targets import AUTO, canonical_name, load_target
+from bngen.tomlfile import quoted
+
+GOALS = "speed", "size"
+PACKAGE_NAMES = "rust", "go", "zephyr"
 
 # With one of these, a public name would be that of a private function. A test keeps the list whole.
 CLASHING_PREFIXES = frozenset(
@@ -29,10 +35,20 @@ _CMAKE_TARGETS = ("all", "clean", "help", "install", "preinstall", "edit_cache",
 class Request:
     subject: Curve | PrimeField
     prefix: str
-    targets: tuple[str, ...] = (AUTO,)  # names or paths, as typed
+    targets: tuple[str | Target, ...] = (AUTO,)  # a string is a name or a path, as typed
     optimize: str = "speed"
+    packages: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        if self.optimize not in GOALS:
+            raise InputError(f"optimize is {' or '.join(GOALS)}, not {quoted(str(self.optimize))}")
+        for name in sorted(set(self.packages).difference(PACKAGE_NAMES)):
+            raise InputError(f"no package is named {quoted(name)}; use {', '.join(PACKAGE_NAMES)}")
+        if self.packages and not self.curve:
+            raise InputError("a package needs a curve, and this library is for one field")
+        self._check_prefix()
+
+    def _check_prefix(self) -> None:
         prefix = self.prefix
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
             raise InputError(
@@ -50,6 +66,20 @@ class Request:
         if _SYSTEM_HEADERS.fullmatch(prefix.lower()):
             raise InputError(f"{prefix}.h would hide the system's header; give another --prefix")
 
+    @cached_property
+    def chosen_targets(self) -> list[Target | None]:
+        """None stands for auto."""
+        return [_loaded(x) if isinstance(x, str) else x for x in self.targets]
+
+    @property
+    def chosen_packages(self) -> list[str]:
+        """Once each and in a fixed order, so that the output does not depend on the typing."""
+        return [name for name in PACKAGE_NAMES if name in self.packages]
+
     @property
     def curve(self) -> Curve | None:
         return self.subject if isinstance(self.subject, Curve) else None
+
+
+def _loaded(typed: str) -> Target | None:
+    return None if canonical_name(typed) == AUTO else load_target(typed)

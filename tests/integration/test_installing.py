@@ -1,6 +1,8 @@
 """An installed bngen needs no checkout."""
 
 import os
+import re
+import shlex
 import shutil
 import site
 import sys
@@ -14,6 +16,15 @@ from support import ROOT, run, tool
 ROUTES = {
     "wheel": ("generate", "toy", "--u=-1919339036", "--target", ROOT / "examples/s390x/s390x.toml"),
     "git": ("field", "f", "--modulus", "2^127 - 1", "--target", "c64"),
+}
+PLACEHOLDERS = {
+    "CURVE": "bn158",
+    "NAME": "f",
+    "EXPR": "2^127-1",
+    "N": "96",
+    "T": "x86-64",
+    "SHELL": "bash",
+    "DIR": "small",
 }
 
 
@@ -54,3 +65,34 @@ def test_generate_and_verify_outside_the_checkout(checkout, tmp_path, route):
     run(command, *ROUTES[route], "-o", "out", **options)
     assert "passed" in run(command, "verify", "out", "--allow-commands", **options).stdout
     assert "meet their contracts" in run(command, "prove", "out", **options).stdout
+
+
+@pytest.mark.verify_tier
+def test_every_command_in_the_readme(checkout, bare_environment, tmp_path):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, checkout)
+    (wheel,) = tmp_path.glob("bngen-*.whl")
+    examples = shutil.move(checkout / "examples", tmp_path)
+    shutil.rmtree(checkout)
+    venv.create(tmp_path / "environment", with_pip=True)
+    path = os.pathsep.join([str(tmp_path / "environment/bin"), bare_environment["PATH"]])
+
+    def shell(line):
+        return run("sh", "-c", line, cwd=tmp_path, env=bare_environment | {"PATH": path}).stdout
+
+    readme = (ROOT / "README.md").read_text()
+    lines = "".join(re.findall(r"^```\w*\n(.*?)^```", readme, flags=re.M | re.S)).splitlines()
+    assert len(lines) > 8
+    for line in lines:
+        shell(re.sub(r'(?<=^pip install )("?)\.', rf"\1{wheel.name}", line))
+    assert "the self-test passed" in shell("./demo")
+
+    table = re.findall(
+        r"`(bngen [^`]+)`", readme.partition("| command | does |")[2].split("\n\n")[0]
+    )
+    assert len(table) > 12
+    for line in table:
+        shell(shlex.join(PLACEHOLDERS.get(word, word) for word in line.split()))
+
+    # The wheel puts its CMake package where CMake looks by itself.
+    shell(f"cmake -S {examples}/cmake/generated -B b -DPAIRING_TARGETS=c64 && cmake --build b")
+    assert shell("b/app") == "the signature verifies on c64\n"

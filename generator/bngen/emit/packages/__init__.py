@@ -1,0 +1,14 @@
+"""The subfolders that wrap a library for another build system."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from bngen.emit.files import Files
+from bngen.emit.packages import go, rust, zephyr
+
+PACKAGES: dict[str, Callable[[Files, Mapping[str, Any]], None]] = {
+    "rust": rust.render,
+    "go": go.render,
+    "zephyr": zephyr.render,
+}
+"""Each adds to a finished library's files. The mapping names its `sources` and `headers`."""

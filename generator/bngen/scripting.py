@@ -1,0 +1,176 @@
+"""The Python API: what the commands that write a library do, for build scripts."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from bngen.curve import load_curve, load_field
+from bngen.emit.directory import differences, write_library
+from bngen.emit.library import Library, render_library
+from bngen.emit.recorded import Recorded
+from bngen.emit.request import Request
+from bngen.errors import InputError
+from bngen.inputs import recording_inputs
+from bngen.machine.targets import AUTO
+from bngen.representation.doubles.library import basis_for
+
+StrPath = str | os.PathLike[str]
+Goal = Literal["speed", "size"]
+Package = Literal["rust", "go", "zephyr"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """A library that was written, or with `check` compared with its folder."""
+
+    directory: Path
+    """Absolute, as are the other paths."""
+    name: str
+    """Of the curve or field."""
+    prefix: str
+    """The public header is `directory / f"{prefix}.h"`."""
+    targets: tuple[str, ...]
+    sources: tuple[Path, ...]
+    """The .c and .S files to compile."""
+    files: tuple[Path, ...]
+    """Every file of the library, the manifest included."""
+    inputs: tuple[Path, ...]
+    """The files of yours that it was made from. Run bngen again when one changes."""
+    stale: Mapping[str, str]
+    """With `check`: what is wrong with each file that is not up to date, by relative name."""
+    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+    """Choices that bngen made, such as the basis of a float target."""
+
+
+def generate(
+    curve: str,
+    output: StrPath,
+    *,
+    targets: Iterable[StrPath] = (),
+    prefix: str | None = None,
+    optimize: Goal = "speed",
+    curves: StrPath | None = None,
+    u: int | str | None = None,
+    packages: Iterable[Package] = (),
+    force: bool = False,
+    check: bool = False,
+) -> Result:
+    """Writes a pairing library for `curve` into the folder `output`, as `bngen generate` does.
+
+    `curve` is built in, or in the file `curves`, or new and defined by `u`. Each of `targets` is a
+    built-in name or a target file, and none means "auto". `force` overwrites files that were edited
+    or are not bngen's. `check` writes nothing, and fills in `Result.stale`.
+
+    Raises InputError for bad input or a folder that cannot be written. Prints nothing.
+    """
+    with recording_inputs() as inputs:
+        file = None if curves is None else Path(curves)
+        subject = load_curve(curve, curves_file=file, u=None if u is None else _expression(u))
+        prefix = subject.name if prefix is None else prefix
+        request = Request(subject, prefix, _names(targets) or (AUTO,), optimize, _names(packages))
+        return _carry_out(request, _folder(output), inputs, force, check)
+
+
+def generate_field(
+    name: str,
+    output: StrPath,
+    *,
+    modulus: int | str,
+    targets: Iterable[StrPath] = (),
+    prefix: str | None = None,
+    force: bool = False,
+    check: bool = False,
+) -> Result:
+    """Writes a library for the integers modulo an odd prime, as `bngen field` does."""
+    with recording_inputs() as inputs:
+        subject = load_field(name, _expression(modulus))
+        prefix = subject.name if prefix is None else prefix
+        request = Request(subject, prefix, _names(targets) or (AUTO,))
+        return _carry_out(request, _folder(output), inputs, force, check)
+
+
+def regenerate(
+    directory: StrPath,
+    *,
+    output: StrPath | None = None,
+    targets: Iterable[StrPath] = (),
+    prefix: str | None = None,
+    optimize: Goal | None = None,
+    packages: Iterable[Package] | None = None,
+    force: bool = False,
+    check: bool = False,
+) -> Result:
+    """Makes the library in `directory` again from its manifest, as `bngen regenerate` does.
+
+    It needs no curve or target file. Options that are given replace the recorded ones, and
+    `output` names another folder to write.
+    """
+    with recording_inputs() as inputs:
+        recorded = Recorded(_folder(directory))
+        request = recorded.request(_names(targets))
+        request = replace(
+            request,
+            prefix=request.prefix if prefix is None else prefix,
+            optimize=request.optimize if optimize is None else optimize,
+            packages=request.packages if packages is None else _names(packages),
+        )
+        folder = _folder(directory if output is None else output)
+        if folder.absolute() != recorded.path.parent.absolute():
+            inputs.add(recorded.path.absolute())
+        return _carry_out(request, folder, inputs, force, check)
+
+
+def _expression(value: int | str) -> str:
+    return value if isinstance(value, str) else hex(value)
+
+
+def _names(given: Iterable[StrPath]) -> tuple[str, ...]:
+    """One name alone is not a list of letters."""
+    names: Iterable[StrPath] = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(os.fspath(name) for name in names)
+
+
+def _folder(path: StrPath) -> Path:
+    """An unset variable must not come to mean the current folder."""
+    if not os.fspath(path):
+        raise InputError("the folder's name is empty; give one, or . for the current folder")
+    return Path(path)
+
+
+def _carry_out(
+    request: Request, folder: Path, inputs: set[Path], force: bool, check: bool
+) -> Result:
+    if force and check:
+        raise InputError("--check writes nothing, so it takes no --force")
+    library, stale = render_library(request), {}
+    if check:
+        stale = differences(folder, library.files, library.manifest)
+    else:
+        write_library(folder, library.files, library.manifest, force=force)
+    top = folder.absolute()
+    in_doubles = [request.subject] * any(target.doubles for target in library.targets)
+    return Result(
+        directory=top,
+        name=request.subject.name,
+        prefix=request.prefix,
+        targets=tuple(target.name for target in library.targets),
+        sources=tuple(top / name for name in library.sources),
+        files=tuple(top / name for name in sorted([*library.files, "manifest.json"])),
+        inputs=tuple(sorted(inputs)),
+        stale=stale,
+        warnings=tuple(_warnings(request, library)),
+        notes=tuple(f"An element of Fp is {basis_for(x).summary}" for x in in_doubles),
+    )
+
+
+def _warnings(request: Request, library: Library) -> Iterator[str]:
+    yield from request.curve.warnings if request.curve else ()
+    for target in library.targets:
+        if leaky := " and ".join(target.variable_time_instructions):
+            yield (
+                f"on {target.name}, the time of {leaky} depends on the operands, "
+                "so the library is not constant time"
+            )

@@ -1,0 +1,38 @@
+"""The examples in --help, and shell completion."""
+
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from bngen import cli
+from support import bngen_here, run
+
+
+@pytest.mark.parametrize("name", cli.bngen.commands)
+def test_each_command_has_examples_that_it_accepts(name):
+    text = bngen_here(name, "--help").stdout.partition("Examples:")[2]
+    examples = re.findall(rf"bngen {name}\b(.*?)(?:\)\"| >| #|$)", text, flags=re.M)
+    assert len(examples) == len(text.strip().splitlines()) > 0
+    for arguments in examples:
+        cli.bngen.commands[name].make_context(name, shlex.split(arguments))
+
+
+def test_completion_in_bash():
+    script = """
+        eval "$(bngen completion bash)"
+        offer() {
+            COMP_WORDS=(bngen "$@") COMP_CWORD=$# COMPREPLY=()
+            _bngen_completion bngen
+            echo "${COMPREPLY[@]}"
+        }
+        offer reg
+        offer generate alt
+        offer generate sm9 --target cortex-m3
+    """
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    offers = run("bash", "-c", script, env={**os.environ, "PATH": path}).stdout.splitlines()
+    assert offers == ["regenerate", "alt_bn128", "cortex-m3 cortex-m33"]
