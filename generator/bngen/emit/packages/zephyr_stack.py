@@ -1,0 +1,60 @@
+"""The stack of the Zephyr sample, by a rule fitted to the measurements in stack.csv.
+
+Nearly all of it is elements of Fp. How many depends on the target and on --optimize, and on the
+curve only through the powers that raising to u holds.
+"""
+
+import csv
+from typing import NamedTuple
+
+from bngen import resources
+from bngen.curve import Curve
+from bngen.emit.backends import Backend
+from bngen.representation.drivers import kept_powers
+from bngen.representation.storage import Temporary
+
+MEASUREMENTS = resources.TEMPLATES / "zephyr" / "stack.csv"
+MARGIN_PERCENT = 15  # for other compilers
+KERNEL_BYTES = 512  # for Zephyr's own frames, and an interrupt's with the FPU's registers
+_FIXED_BYTES = 320  # saved registers and counters
+_STEP = 256
+
+
+class Stack(NamedTuple):
+    need: int
+    size: int
+    is_measured: bool  # or else the target is a user's, and has the largest of the rules
+    margin_percent: int = MARGIN_PERCENT
+    kernel_bytes: int = KERNEL_BYTES
+
+
+def element_bytes(backend: Backend) -> int:
+    limb_bytes = 8 if backend.target.doubles else backend.target.word_bits // 8
+    return backend.storage.fp.stride * limb_bytes
+
+
+def power_elements(curve: Curve, backend: Backend) -> int:
+    """The elements of Fp in the frame of fp12_pow_u."""
+    arithmetic = backend.arithmetic
+    if arithmetic.compressed_pow_u:
+        return (12 + 2) * len(kept_powers(curve)) + 2 * 2
+    plan = next(plan for plan in arithmetic.plans if plan.routine.name == "fp12_pow_u")
+    return 12 * len({x.result for x in plan.statements if isinstance(x.result, Temporary)})
+
+
+def measurements() -> list[dict[str, str]]:
+    return list(csv.DictReader(MEASUREMENTS.read_text("utf-8").splitlines()))
+
+
+def _other_elements(row: dict[str, str]) -> int:
+    most = max(int(row["-Os"]), int(row["-O2"]))
+    return -((_FIXED_BYTES - most) // int(row["element_bytes"])) - int(row["power_elements"])
+
+
+def stack_for(curve: Curve, backend: Backend, optimize: str) -> Stack:
+    rows = [row for row in measurements() if row["optimize"] == optimize and row["-O2"]]
+    own = [row for row in rows if row["target"] == backend.target.name]
+    elements = max(map(_other_elements, own or rows)) + power_elements(curve, backend)
+    need = _FIXED_BYTES + elements * element_bytes(backend)
+    size = need * (100 + MARGIN_PERCENT) // 100 + KERNEL_BYTES
+    return Stack(need, -(-size // _STEP) * _STEP, bool(own))

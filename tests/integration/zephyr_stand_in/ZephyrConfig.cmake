@@ -1,0 +1,57 @@
+# Stands in for find_package(Zephyr): the few commands that the module uses, and a program for
+# qemu's Cortex-M33. It is written from Zephyr's manual, and holds none of Zephyr.
+set(stand_in "${CMAKE_CURRENT_LIST_DIR}")
+get_filename_component(boards "${stand_in}/../../../runtime/boards" ABSOLUTE)
+
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+set(CMAKE_C_COMPILER_FORCED ON)
+project(stand_in C ASM)
+
+execute_process(
+    COMMAND "${PYTHON}" "${stand_in}/configure.py" "${EXTRA_ZEPHYR_MODULES}"
+        "${CMAKE_SOURCE_DIR}/prj.conf" ${EXTRA_CONF_FILE}
+    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+include("${CMAKE_BINARY_DIR}/configuration.cmake")
+
+set(level -Os)
+if(CONFIG_SPEED_OPTIMIZATIONS)
+    set(level -O2)
+endif()
+set(core -mcpu=cortex-m33 -mthumb -mabi=aapcs)
+set(c_flags -std=c99 -ffreestanding -fno-common -fno-strict-aliasing -fno-defer-pop
+    -ffunction-sections -fdata-sections -Wall -Wextra -Wshadow -Wpointer-arith -Werror)
+add_library(zephyr_interface INTERFACE)
+target_compile_options(zephyr_interface INTERFACE ${core} ${level}
+    -imacros "${CMAKE_BINARY_DIR}/autoconf.h" "$<$<COMPILE_LANGUAGE:C>:${c_flags}>")
+target_include_directories(zephyr_interface INTERFACE "${stand_in}/include")
+
+add_executable(app "${stand_in}/kernel.c"
+    "${boards}/cortex_m.c" "${boards}/memory.c" "${boards}/semihosting.c")
+target_include_directories(app PRIVATE "${boards}")
+target_link_libraries(app PRIVATE zephyr_interface)
+target_link_options(app PRIVATE ${core} -nostdlib -Wl,--gc-sections,-z,noexecstack
+    "-T${boards}/mps2-an505.ld" "-T${boards}/cortex_m.ld")
+
+function(zephyr_include_directories)
+    target_include_directories(zephyr_interface INTERFACE ${ARGV})
+endfunction()
+
+macro(zephyr_library_named name)
+    set(ZEPHYR_CURRENT_LIBRARY ${name})
+    add_library(${name} STATIC)
+    target_link_libraries(${name} PUBLIC zephyr_interface gcc)
+    target_link_libraries(app PRIVATE ${name})
+endmacro()
+
+function(zephyr_library_sources)
+    target_sources(${ZEPHYR_CURRENT_LIBRARY} PRIVATE ${ARGV})
+endfunction()
+
+function(zephyr_library_compile_definitions_ifdef option)
+    if(${${option}})
+        target_compile_definitions(${ZEPHYR_CURRENT_LIBRARY} PRIVATE ${ARGN})
+    endif()
+endfunction()
+
+add_subdirectory("${module_cmake_folder}" module)
