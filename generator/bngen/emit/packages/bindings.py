@@ -1,0 +1,76 @@
+"""What a wrapper in another language knows of the C library: its prototypes, sizes and tags."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bngen import resources
+from bngen.emit.api import Function
+from bngen.emit.files import Files
+
+_PARAMETER = re.compile(
+    r"(?P<const>const )?(?P<type>\w+) (?P<star>\*)?(?P<name>\w+)(?P<size>\[\d+])?"
+)
+_RENAMED_SUFFIX = "_bn"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str  # without the prefix
+    is_pointer: bool
+    is_const: bool
+
+
+@dataclass(frozen=True)
+class Prototype:
+    name: str  # without the prefix, as is the return type
+    returns: str
+    parameters: list[Parameter]
+
+
+def _prototype(function: Function) -> Prototype:
+    def bare(c_type: str) -> str:
+        is_standard = c_type in ("size_t", "uint8_t")  # which the prefix may start, too
+        return c_type if is_standard else c_type.removeprefix(f"{function.prefix}_")
+
+    parameters = []
+    for text in function.parameters.split(", "):
+        match = _PARAMETER.fullmatch(text)
+        assert match is not None, text
+        is_pointer = bool(match["star"] or match["size"])
+        parameters.append(
+            Parameter(match["name"], bare(match["type"]), is_pointer, bool(match["const"]))
+        )
+    return Prototype(function.name, bare(function.returns), parameters)
+
+
+def package_name(prefix: str, reserved: str) -> str:
+    """The prefix in snake case, with a suffix if it fits the pattern `reserved`."""
+    name = "_".join(filter(None, prefix.lower().split("_")))
+    return name + _RENAMED_SUFFIX * bool(re.fullmatch(reserved, name))
+
+
+def wrapper_context(files: Files, build: Mapping[str, Any]) -> dict[str, Any]:
+    """Sizes and tags are read from the public header, so that a wrapper cannot disagree with it."""
+    header = files.texts[f"{files.prefix}.h"]
+    define = rf"#define {files.prefix.upper()}_"
+    sizes = re.findall(define + r"(\w+)_BYTES (\d+)", header)
+    tags = re.findall(define + r'BLS_(\w+)_TAG "(.*)"', header)
+    return {
+        **build,
+        "prototypes": [_prototype(f) for part in files.context["api"] for f in part.functions],
+        "sizes": {name.lower(): int(size) for name, size in sizes},
+        "tags": {name.lower(): tag for name, tag in tags},
+    }
+
+
+def render_folder(files: Files, folder: str, context: Mapping[str, Any]) -> None:
+    """Renders templates/FOLDER into FOLDER. Of the ecosystems' files, only the curve's own."""
+    root = resources.TEMPLATES / folder
+    others = {"ethereum", "sm9"} - {files.context["ecosystem"]}
+    for path in sorted(root.rglob("*.*.j2")):
+        template = f"{folder}/{path.relative_to(root).as_posix()}"
+        if re.split(r"[._]", path.name)[0] not in others:
+            files.render(template.removesuffix(".j2"), template, **context)

@@ -1,0 +1,139 @@
+"""The crate of `--package rust`, built as a user would, with no bngen or Python."""
+
+import re
+import shutil
+import tarfile
+import tomllib
+
+import pytest
+
+from package_checks import (
+    CONSUMERS,
+    ETHEREUM,
+    EXAMPLE_OUTPUT,
+    SM9,
+    SMALLEST,
+    TOY,
+    VARIANTS,
+    check_vectors,
+    public_functions,
+)
+from support import ROOT, run, tool
+
+
+@pytest.fixture(scope="module")
+def target_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("target")
+
+
+@pytest.fixture(scope="module")
+def cargo(bare_environment, target_folder):
+    """One folder for all builds, so that `cc` is compiled once. -O0 only saves time."""
+    tool("cargo")
+    settings = {
+        "CARGO_TARGET_DIR": str(target_folder),
+        "CARGO_PROFILE_DEV_DEBUG": "false",
+        "CARGO_INCREMENTAL": "0",
+        "CFLAGS": "-O0 -Werror",
+        "RUSTDOCFLAGS": "-D warnings",
+    }
+
+    def command(folder, *arguments, **changes):
+        return run("cargo", *arguments, cwd=folder, env=bare_environment | settings | changes)
+
+    return command
+
+
+@pytest.fixture(scope="module")
+def project(library, cargo, tmp_path_factory):
+    """The example, with only what `cargo package` keeps of the crate, built offline."""
+    folder = tmp_path_factory.mktemp("rust")
+    crate = shutil.copytree(library(*ETHEREUM) / "rust", folder / "crate")
+    cargo(crate, "package", "--no-verify", "--target-dir", "target")
+    with tarfile.open(*crate.glob("target/package/*.crate")) as archive:
+        archive.extractall(folder / "unpacked", filter="data")
+    shutil.rmtree(crate)
+
+    leftovers = shutil.ignore_patterns("out", "target", "Cargo.lock")
+    project = shutil.copytree(ROOT / "examples/rust", folder / "example", ignore=leftovers)
+    shutil.move(*folder.glob("unpacked/*"), project / "out/rust")
+    shutil.copytree(library(*SMALLEST) / "rust", project / "toy")
+    with (project / "Cargo.toml").open("a") as manifest:
+        # In a workspace, the crate's own tests share the build of its C.
+        manifest.write('toy = { path = "toy" }\n\n[workspace]\n')
+    (project / "src/bin").mkdir()
+    for program in CONSUMERS.glob("*.rs"):
+        shutil.copy(program, project / "src/bin")
+    cargo(project, "fetch")
+    cargo(project, "build", "--offline")
+    return project
+
+
+def test_the_example(project, target_folder):
+    assert run(target_folder / "debug/example").stdout == EXAMPLE_OUTPUT
+
+
+def test_public_vectors(project, target_folder):
+    check_vectors(target_folder / "debug/vectors")
+
+
+def test_two_curves_in_one_program(project, target_folder):
+    assert run(target_folder / "debug/two_curves").stdout == "true\n" * 4
+
+
+def test_the_crate_passes_its_own_tests(project, cargo):
+    done = cargo(project, "test", "--offline", "-p", "alt_bn128", "--test", "api")
+    assert "test pairings ... ok" in done.stdout
+
+
+def test_the_crate_passes_clippy(project, cargo):
+    cargo(project, "clippy", "--offline", "-p", "alt_bn128", "--all-targets", "--", "-Dwarnings")
+
+
+@pytest.mark.parametrize("arguments", [ETHEREUM, SM9, SMALLEST], ids=["ethereum", "sm9", "toy"])
+def test_every_c_function_is_wrapped(library, arguments):
+    folder = library(*arguments)
+    code = "".join(path.read_text() for path in folder.glob("rust/src/*.rs"))
+    assert set(re.findall(r"\bffi::([a-z]\w+)\(", code)) == public_functions(folder)
+
+
+@pytest.mark.parametrize(("prefix", "name"), [("Self", "self_bn"), ("My__Curve_", "my_curve")])
+def test_any_prefix_gives_a_name_that_rust_allows(library, prefix, name):
+    manifest = library(*SMALLEST, "--prefix", prefix) / "rust/Cargo.toml"
+    assert tomllib.loads(manifest.read_text())["package"]["name"] == name
+
+
+@pytest.mark.verify_tier
+@pytest.mark.parametrize("arguments", VARIANTS)
+def test_other_libraries(library, cargo, tmp_path, arguments):
+    crate = shutil.copytree(library(*arguments) / "rust", tmp_path / "crate")
+    cargo(crate, "fmt", "--check")
+    cargo(crate, "clippy", "--all-targets", "--", "-Dwarnings")
+    assert "test src/bls.rs" in cargo(crate, "test").stdout
+    cargo(crate, "doc")
+    cargo(crate, "package", "--offline")
+
+
+@pytest.mark.verify_tier
+@pytest.mark.parametrize(
+    ("target", "triple"),
+    [
+        ("cortex-m0plus", "thumbv6m-none-eabi"),
+        ("cortex-m4", "thumbv7em-none-eabihf"),
+        ("cortex-m33", "thumbv8m.main-none-eabihf"),
+    ],
+)
+def test_the_build_script_compiles_for_cortex_m(library, cargo, tmp_path, target, triple):
+    """The script is run as Cargo would run it, which needs no Rust library for the target."""
+    tool("arm-none-eabi-gcc")
+    crate = shutil.copytree(library(*TOY, "--target", target) / "rust", tmp_path / "crate")
+    script = crate / "examples/script.rs"
+    script.parent.mkdir()
+    shutil.move(crate / "build.rs", script)
+    manifest = (crate / "Cargo.toml").read_text().replace("[build-dep", "[dev-dep")
+    (crate / "Cargo.toml").write_text(re.sub(r"links = .*", "", manifest))
+    settings = {"TARGET": triple, "HOST": "other", "OUT_DIR": str(tmp_path), "DEBUG": "false"}
+    cargo(crate, "run", "--example", "script", **settings)
+    symbols = run("arm-none-eabi-nm", tmp_path / "libbngen_toy.a").stdout
+    assert " T toy_pairing\n" in symbols
+    assert f" T toy_{target.replace('-', '_')}_" in symbols

@@ -1,0 +1,71 @@
+"""What the tests of the Rust and Go packages share: the libraries, and the public vectors."""
+
+import re
+
+import pytest
+
+from support import ROOT, run, shared_json
+
+CONSUMERS = ROOT / "tests/integration/consumers"
+EXAMPLE_OUTPUT = "bilinear: true\nsigned hello: true\nsigned goodbye: false\n"
+
+_BOTH = "--package", "rust", "--package", "go"
+# Assembly, and the C that stands in for it on other machines.
+ETHEREUM = "generate", "alt_bn128", "--target", "x86-64", "--target", "c32", *_BOTH
+TOY = "generate", "toy", "--u=-1919339036", *_BOTH
+SMALLEST = *TOY, "--target", "c64", "--optimize", "size"
+SM9 = "generate", "sm9", "--target", "c64", "--optimize", "size", *_BOTH
+VARIANTS = [
+    pytest.param(("generate", "alt_bn128", *_BOTH), id="default"),
+    pytest.param(SM9, id="sm9"),
+    pytest.param((*TOY, "--target", "float-c", "--prefix", "Type"), id="doubles"),
+    pytest.param((*TOY, "--target", "c32", "--prefix", "bls"), id="c32"),
+    pytest.param((*SMALLEST, "--prefix", "My__linux"), id="size"),
+]
+
+_ERRORS = {
+    "bad_length": "Length",
+    "coordinate_not_below_p": "Encoding",
+    "g1_not_on_curve": "NotOnCurve",
+}
+
+
+def public_functions(library):
+    """Their names without the prefix, from the header that a user sees."""
+    header = min(library.glob("*.h"), key=lambda path: len(path.name))
+    names = set(re.findall(rf"\b{header.stem}_(\w+)\(", header.read_text()))
+    assert {"pairing", "backend"} <= names
+    return names
+
+
+def _cases(name):
+    found = shared_json(f"vectors/{name}.json")["cases"]
+    assert found
+    return found
+
+
+def _hex(numbers):
+    """Nested lists of numbers in strings, as 32 bytes each."""
+    return f"{int(numbers, 0):064x}" if isinstance(numbers, str) else "".join(map(_hex, numbers))
+
+
+def _questions_and_answers():
+    for source in ("execution_specs", "geth_add", "geth_mul", "geth_pairing"):
+        for case in _cases(f"eip_{source}"):
+            yield (case["op"], case["input"], ""), case["expected"] or _ERRORS[case["error"]]
+    for case in _cases("groth16_snarkjs"):
+        key = case["verification_key"]
+        points = _hex(key["vk_alpha_1"][:2]), _hex(key["vk_beta_2"][:2])
+        yield ("pairing_scaled", *points), _hex(key["vk_alphabeta_12"])
+    for group in ("g1", "g2"):
+        for case in _cases(f"hash_to_{group}_alt_bn128"):
+            function = "hash_to" if case["suite"].endswith("RO_") else "encode_to"
+            texts = case["msg"].encode().hex(), case["dst"].encode().hex()
+            yield (f"{function}_{group}", *texts), _hex([case["P"]["x"], case["P"]["y"]])
+
+
+def check_vectors(program):
+    """`program` is a build of consumers/vectors.rs or vectors.go."""
+    questions, answers = zip(*_questions_and_answers(), strict=True)
+    done = run(program, input="".join(",".join(question) + "\n" for question in questions))
+    assert done.stdout.splitlines() == list(answers)
