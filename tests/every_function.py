@@ -1,0 +1,110 @@
+"""A program that calls a curve library's whole API, to run on other platforms."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from jinja2 import StrictUndefined, Template
+
+from support import ROOT, run, shared_json
+
+FOLDER = ROOT / "tests/integration/platforms"
+KINDS = "fp", "fr", "fp2", "fp6", "fp12", "g1", "g2", "gt"
+
+# A decoder, the call that encodes its input, and that input's length. $ is the prefix.
+DECODERS = (
+    (r"g2_from_bytes_batch", "g2_to_bytes_batch(encoded, in_g2, count)", "count * $G2_BYTES"),
+    (r"(\w+)_from_(bytes|eip197)", r"\1_to_\2(encoded, in_\1)", r"$\1_BYTES"),
+    (r"(\w+)_from_(gnark|arkworks)", r"\1_to_\2(encoded, in_\1)", r"$\1_COMPRESSED_BYTES"),
+    (r"(\w+)_decompress", r"\1_compress(encoded, in_\1)", r"$\1_COMPRESSED_BYTES"),
+    (r"\w+_prepared", "g2_prepare(encoded, in_g2)", "$G2_PREPARED_BYTES"),
+    (r"evm_(add|mul)", "g1_to_bytes_batch(encoded, in_g1, 2)", "128"),
+    (r"evm_pairing", "g1_to_bytes(encoded, in_g1), @g2_to_eip197(encoded + 64, in_g2)", "192"),
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    returns: str
+    arguments: str
+    preparation: str
+    written: list
+
+
+def call_of(prefix, returns, name, parameters):
+    preparation, data, length = "(void)0", "in_bytes", "length"
+    for pattern, encoder, size in reversed(DECODERS):
+        if match := re.fullmatch(pattern, name):
+            preparation, data = f"@{match.expand(encoder)}".replace("@", f"{prefix}_"), "encoded"
+            length = re.sub(r"\$(\w+)", lambda x: f"{prefix}_{x[1]}".upper(), match.expand(size))
+    n = "1" if name == "miller_loop_prepared" else "count"
+    named = {"n": n, "len": length, "scratch": "scratch", "scratch_bytes": "sizeof scratch"}
+    arguments, written = [], []
+    for const, kind, variable in re.findall(r"(const )?(\w+) \*?(\w+)", parameters):
+        kind = kind.removeprefix(f"{prefix}_").replace("uint8_t", "bytes")
+        if kind in ("size_t", "void"):
+            arguments.append(named.get(variable, "length"))
+        elif not const:
+            arguments.append(f"out_{kind}")
+            written.append(kind)
+        else:
+            arguments.append(data if kind == "bytes" else f"in_{kind} + {int(variable == 'b')}")
+    return Call(name, returns, ", ".join(arguments), preparation, written)
+
+
+def manifest_of(directory):
+    return json.loads((directory / "manifest.json").read_text())
+
+
+def calls_of(directory):
+    prefix = manifest_of(directory)["prefix"]
+    header = (directory / f"{prefix}.h").read_text()
+    prototypes = re.findall(rf"(\w+) {prefix}_(\w+)\(((?!void\))[^()]*)\);", header)
+    return [call_of(prefix, *prototype) for prototype in prototypes]
+
+
+def published(directory):
+    """For bn254n, mcl's points and their pairings."""
+    if manifest_of(directory)["curve"]["name"] != "bn254n":
+        return [], []
+
+    def encoded(*numbers):
+        return b"".join(int(number, 16).to_bytes(32, "big") for number in numbers)
+
+    cases = shared_json("vectors/pairing_mcl_bn254n.json")["cases"]
+    points = [
+        (encoded(x["g1"]["x"], x["g1"]["y"]), encoded(*x["g2"]["x"], *x["g2"]["y"])) for x in cases
+    ]
+    values = [encoded(*(c for power in (0, 2, 4, 1, 3, 5) for c in x["gt"][power])) for x in cases]
+    assert values
+    return points, [value.hex() for value in values]
+
+
+def write_program(directory, path, entry=None, count=2):
+    """`entry` names a target to call past the CPU check, and `count` is the size of a batch."""
+    prefix, text = manifest_of(directory)["prefix"], (FOLDER / "every_function.c.j2").read_text()
+    context = {"c": prefix, "C": prefix.upper(), "kinds": KINDS, "entry": entry, "count": count}
+    context |= {"functions": calls_of(directory), "points": published(directory)[0]}
+    template = Template(text, undefined=StrictUndefined, trim_blocks=True)
+    path.write_text(template.render(context) + "\n")
+    return path
+
+
+@cache
+def native_lines(directory, scratch):
+    """What portable C prints on this machine, where other tests compare it with SageMath."""
+    pin = f"-D{manifest_of(directory)['prefix'].upper()}_TARGET_C64"
+    program = write_program(directory, scratch / f"{directory.name}.c")
+    files = program, FOLDER / "hosted.c", *directory.glob("*_c64*.c"), *directory.glob("*_test.c")
+    run("cc", pin, "-I", directory, *files, "-o", scratch / directory.name)
+    return run(scratch / directory.name).stdout.splitlines()[1:]
+
+
+def check_output(directory, scratch, output, backend):
+    first, *lines = output.splitlines()
+    assert re.fullmatch(f"{backend} passed", first) and "refused" not in output
+    calls, values = len(calls_of(directory)), published(directory)[1]
+    assert calls > 150 and lines[calls:] == values
+    assert lines == native_lines(directory, scratch)
