@@ -19,7 +19,6 @@ M33 = *SMALL, "--target", "cortex-m33", "--optimize", "size"
 def check_stack(directory, output):
     used, size = stack_of(output)
     need = int(re.search(r"need up to (\d+)", (directory / SAMPLE / "README.md").read_text())[1])
-    print(f"{used} used, {need} expected, {size} given")
     assert (
         used <= 1.05 * need and 1.1 * used + KERNEL_BYTES <= size <= 1.4 * used + 2 * KERNEL_BYTES
     )
@@ -51,14 +50,15 @@ def test_the_sample_verifies_within_its_stack(library, tmp_path):
         ("sm9", "cortex-m33", "speed", "-O2"),
         ("bn_p256", "cortex-m33", "size", "-O2"),
         ("bn638", "cortex-m33", "size", "-Os"),
+        ("toy --u=1", "cortex-m33", "size", "-Os"),
         ("bn190", "auto", "speed", "-Os"),
     ],
 )
 def test_the_stack_fits_and_is_not_wasteful(library, tmp_path, curve, target, optimize, level):
     options = "--target", target, "--optimize", optimize, "--package", "zephyr"
-    directory = library("generate", curve, *options)
+    directory = library("generate", *curve.split(), *options)
     output = emulated(directory, tmp_path, *LEVELS[level]).stdout
-    assert output.startswith(f"{curve} on {target.replace('auto', 'c32')}\n")
+    assert output.startswith(f"{curve.split()[0]} on {target.replace('auto', 'c32')}\n")
     check_stack(directory, output)
 
 

@@ -17,6 +17,7 @@ MEASUREMENTS = resources.TEMPLATES / "zephyr" / "stack.csv"
 MARGIN_PERCENT = 15  # for other compilers
 KERNEL_BYTES = 512  # for Zephyr's own frames, and an interrupt's with the FPU's registers
 _FIXED_BYTES = 320  # saved registers and counters
+_LEAST_BYTES = 1536  # on a toy curve, hashing goes deeper than the pairing
 _STEP = 256
 
 
@@ -55,6 +56,6 @@ def stack_for(curve: Curve, backend: Backend, optimize: str) -> Stack:
     rows = [row for row in measurements() if row["optimize"] == optimize and row["-O2"]]
     own = [row for row in rows if row["target"] == backend.target.name]
     elements = max(map(_other_elements, own or rows)) + power_elements(curve, backend)
-    need = _FIXED_BYTES + elements * element_bytes(backend)
+    need = max(_LEAST_BYTES, _FIXED_BYTES + elements * element_bytes(backend))
     size = need * (100 + MARGIN_PERCENT) // 100 + KERNEL_BYTES
     return Stack(need, -(-size // _STEP) * _STEP, bool(own))
