@@ -96,7 +96,8 @@ class WordProgram:
             position += 1
             if step.op.meaning:
                 results = step.op.meaning(self.word_bits, *map(read, step.operands))
-                values.update(zip(step.results, (x & mask for x in results), strict=True))
+                for result, value in zip(step.results, results, strict=True):
+                    values[result] = value & mask
             elif step.op is ops.STORE:
                 memory[address(step.operands[0])] = read(step.operands[1])
             elif step.op is ops.ADDRESS:

@@ -115,9 +115,9 @@ class Interpreter:
 
     def run(self, program: MachineProgram) -> None:
         self.state[self.registers.stack] -= program.frame_bytes
-        position = loop_start = 0
-        while position < len(program.body):
-            instruction = program.body[position]
+        body, position, loop_start = program.body, 0, 0
+        while position < len(body):
+            instruction = body[position]
             position += 1
             if instruction.insn is None:
                 loop_start = position
@@ -140,21 +140,26 @@ class Interpreter:
         return start
 
     def _read(self, location: Location) -> int:
+        if isinstance(location, str):
+            return self.state[location]
         if isinstance(location, Memory):
-            return self.memory[self._address(location)]
-        return self.state[location] if isinstance(location, str) else location.value & self.mask
+            return self.memory[self.state[location.base] + location.offset]
+        return location.value & self.mask
 
     def _execute(self, instruction: MachineInstruction, insn: Insn) -> bool:
         """Returns whether to go back to the start of the loop."""
-        op, fields = ops.OPERATIONS[insn.op], dict(instruction.fields)
-        if insn.carry:
-            fields.update(carry_in=insn.carry, carry_out=insn.carry)
-            fields["carry_out2"] = self.registers.flags[-1]
+        op, fields, state = ops.OPERATIONS[insn.op], instruction.fields, self.state
+        # Loads and copies are half of any program, and need none of the general case.
+        if op is ops.MOVE and not insn.clobbers:
+            state[str(fields["r"])] = self._read(fields["a"]) & self.mask
+            return False
+        if carry := insn.carry:
+            last = self.registers.flags[-1]
+            fields = {**fields, "carry_in": carry, "carry_out": carry, "carry_out2": last}
         results: dict[str, int] = {}
         if op.meaning:
-            values = op.meaning(
-                self.target.word_bits, *(self._read(fields[x]) for x in op.operands)
-            )
+            operands = map(self._read, map(fields.__getitem__, op.operands))
+            values = op.meaning(self.target.word_bits, *operands)
             results = dict(zip(op.results, values, strict=True))
         elif op is ops.STORE:
             self.memory[self._address(fields["to"])] = self._read(fields["a"])
@@ -174,7 +179,7 @@ class Interpreter:
         elif instruction.callee:
             self.run(instruction.callee)
         for flag in insn.clobbers:
-            self.state.pop(flag, None)
+            state.pop(flag, None)
         for name, value in results.items():
-            self.state[str(fields[name])] = value & self.mask
-        return bool(results.get("counter"))
+            state[str(fields[name])] = value & self.mask
+        return op is ops.REPEAT and results["counter"] != 0

@@ -60,7 +60,8 @@ class Planner:
             s for s in self.steps if s.operation.kind in kinds and s.operation.op in KERNEL_OPS
         ]
         self.standard = {s.result: catalogue.standard(s.operation.kind) for s in self.steps}
-        calls = [step for step in self.steps if step not in self.kernel_steps]
+        with_kernel = {step.result for step in self.kernel_steps}
+        calls = [step for step in self.steps if step.result not in with_kernel]
         self.leaving = {x for step in calls for x in step.operands}
         self.leaving |= {Ref(node) for node in program.outputs.values()}
         self._known: dict[tuple[Ref, bool, tuple[Bounds, ...]], Outcome | None] = {}
@@ -87,10 +88,12 @@ class Planner:
         values, outcomes = dict(self.standard), {}
         for step in self.kernel_steps:
             ref = step.result
-            key = ref, ref in carried, tuple(values[x] for x in step.operands)
-            if key not in self._known:
-                self._known[key] = self._outcome(step, key[1], key[2])
-            if (outcome := self._known[key]) is None:
+            key = ref, ref in carried, tuple(map(values.__getitem__, step.operands))
+            try:
+                outcome = self._known[key]
+            except KeyError:
+                outcome = self._known[key] = self._outcome(step, key[1], key[2])
+            if outcome is None:
                 raise DoesNotFit
             outcomes[ref], values[ref] = outcome, outcome.result
         return Choice(self.program, self.steps, outcomes)

@@ -49,6 +49,9 @@ class Note(NamedTuple):
     text: str
 
 
+_INSTRUCTIONS: dict[type, int] = {MultiplyAdd: 1, Carry: 3, Note: 0}
+
+
 class Outcome(NamedTuple):
     result: Magnitudes
     peak: int  # the largest magnitude on the way
@@ -65,7 +68,7 @@ class LaneProgram:
     @property
     def cost(self) -> int:
         """In vector instructions, with a fused multiply-add."""
-        return sum({MultiplyAdd: 1, Carry: 3, Note: 0}[type(step)] for step in self.body)
+        return sum(map(_INSTRUCTIONS.__getitem__, map(type, self.body)))
 
     def bounds(self, *arguments: Magnitudes) -> Outcome:
         most = _variables(self.inputs, arguments)

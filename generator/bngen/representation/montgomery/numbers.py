@@ -5,9 +5,11 @@ Every decision that rests on a bound is already made here, so later stages need 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
+from operator import mul
 from typing import NamedTuple
 
 from bngen.representation.montgomery.layout import Costs, Layout
@@ -100,18 +102,26 @@ class NumberProgram:
 
     def run(self, arguments: Sequence[Sequence[int]]) -> list[int]:
         """The interpreter. It raises OverflowError if a number outgrows its words."""
-        values = {
-            number: value
-            for numbers, argument in zip(self.inputs, arguments, strict=True)
-            for number, value in zip(numbers, argument, strict=True)
-        }
-        for assignment in self.body:
-            value = _evaluate(assignment, values, self.layout)
-            bits = assignment.result.words * self.layout.word_bits
-            if (value >> (bits - 1) not in (0, -1)) if assignment.result.signed else value >> bits:
+        values: dict[Number, int] = {}
+        for numbers, argument in zip(self.inputs, arguments, strict=True):
+            values.update(zip(numbers, argument, strict=True))
+        read = values.__getitem__
+        for assignment, meaning, lo, hi in self._steps:
+            value = meaning(*map(read, assignment.operands))
+            if not lo <= value < hi:
                 raise OverflowError(f"{assignment} gives {value:#x}")
             values[assignment.result] = value
-        return [values[output] for output in self.outputs]
+        return [*map(read, self.outputs)]
+
+    @cached_property
+    def _steps(self) -> list[tuple[Assignment, Callable[..., int], int, int]]:
+        """Each assignment, with its function and the range that its result's words can hold."""
+        steps = []
+        for assignment in self.body:
+            size = 1 << assignment.result.words * self.layout.word_bits
+            lo = -size // 2 if assignment.result.signed else 0
+            steps.append((assignment, _meaning(assignment, self.layout), lo, lo + size))
+        return steps
 
 
 def price(assignment: Assignment, layout: Layout, costs: Costs) -> float:
@@ -135,26 +145,28 @@ def price(assignment: Assignment, layout: Layout, costs: Costs) -> float:
     return 3 * words
 
 
-def _evaluate(assignment: Assignment, values: Mapping[Number, int], layout: Layout) -> int:
-    operands = [values[operand] for operand in assignment.operands]
-    m, constant = layout.modulus, assignment.constant
-    if assignment.op is NumberOp.CONSTANT:
-        return constant
-    x = operands[0]
+def _meaning(assignment: Assignment, layout: Layout) -> Callable[..., int]:
+    m, radix = layout.modulus, layout.radix
+    factors, constant = assignment.factors, assignment.constant
     match assignment.op:
+        case NumberOp.CONSTANT:
+            return lambda: constant
         case NumberOp.LINEAR:
-            return sum(k * y for k, y in zip(assignment.factors, operands, strict=True)) + constant
+            assert len(factors) == len(assignment.operands)
+            return lambda *terms: sum(map(mul, factors, terms)) + constant
         case NumberOp.PRODUCTS:
-            return sum(a * b for a, b in zip(operands[::2], operands[1::2], strict=True))
+            assert len(assignment.operands) % 2 == 0
+            return lambda *pairs: sum(map(mul, pairs[::2], pairs[1::2]))
         case NumberOp.REDUCE:
-            return (x + -x * pow(m, -1, layout.radix) % layout.radix * m) // layout.radix
+            inverse, bits = pow(m, -1, radix), layout.words * layout.word_bits
+            return lambda x: (x + (-x * inverse & (radix - 1)) * m) >> bits
         case NumberOp.SUBTRACT_IF_ABOVE:
-            return x - constant if x >= constant else x
+            return lambda x: x - constant if x >= constant else x
         case NumberOp.ADD_IF_NEGATIVE:
-            return x + m if x < 0 else x
+            return lambda x: x + m if x < 0 else x
         case NumberOp.SUBTRACT_ESTIMATE:
-            return x - ((x >> assignment.factors[0]) * constant >> layout.word_bits) * m
+            return lambda x: x - ((x >> factors[0]) * constant >> layout.word_bits) * m
         case NumberOp.HALVE:
-            return (x + x % 2 * m) // 2
+            return lambda x: (x + x % 2 * m) // 2
         case NumberOp.SELECT:
-            return x if operands[2] else operands[1]
+            return lambda if_set, if_clear, mask: if_set if mask else if_clear
