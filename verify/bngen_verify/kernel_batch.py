@@ -7,7 +7,8 @@ takes) and its coefficients. Its reply is stray_write[1] clobbered[4] and the re
 Coefficients travel as little-endian integers, so targets of any word size can share the cases.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from hashlib import sha256
 from struct import pack
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ class KernelBatch:
     modulus: int
     cases: list[KernelCase]
     encoded: bytes
+    passed: set[bytes] = field(default_factory=set)  # digests of replies that had no fault
 
     @property
     def _coefficient_bytes(self) -> int:
@@ -80,7 +82,16 @@ class KernelBatch:
     def first_fault(
         self, replies: bytes, convention: Convention | None
     ) -> tuple[KernelCase, str] | None:
-        """Among the cases that have a whole reply."""
+        """Among the cases that have a whole reply. Right builds give the same bytes."""
+        digest = sha256(replies).digest() + bytes([convention is None])
+        fault = None if digest in self.passed else self._judge(replies, convention)
+        if fault is None:
+            self.passed.add(digest)
+        return fault
+
+    def _judge(
+        self, replies: bytes, convention: Convention | None
+    ) -> tuple[KernelCase, str] | None:
         size, signed, modulus = self._coefficient_bytes, self.kernel.result.signed, self.modulus
         step = self.reply_bytes
         for case, start in zip(self.cases, range(0, len(replies) - step + 1, step), strict=False):

@@ -20,7 +20,7 @@ _MACH_O_SYMBOL = re.compile(r"\(__TEXT,__text\) (?:weak )?(private )?external .*
 
 
 def _output(programs: tuple[str, ...], flags: str, path: Path) -> str:
-    program = next((name for name in programs if shutil.which(name)), programs[-1])
+    program = next((name for name in programs if shutil.which(name)), programs[0])
     require(program, "symbol reader")
     done = subprocess.run([program, *flags.split(), path], capture_output=True, text=True)
     if done.returncode:
@@ -36,7 +36,8 @@ def global_functions(path: Path) -> dict[str, bool]:
     if magic in _MACH_O:
         listing = _output(("llvm-nm", "nm"), "-m", path)
         return {name: not private for private, name in _MACH_O_SYMBOL.findall(listing)}
-    listing = _output(("llvm-readelf", "readelf"), "-S -s -W", path) if magic == _ELF else ""
+    # GNU's reads any machine's objects too, and starts ten times as quickly.
+    listing = _output(("readelf", "llvm-readelf"), "-S -s -W", path) if magic == _ELF else ""
     if not listing or "__gnu_lto_slim" in listing:
         raise InputError("the compiler must make ELF or Mach-O objects with code, so no -flto")
     code = set(_CODE_SECTION.findall(listing))

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from threading import Lock
@@ -58,14 +59,18 @@ def split(command: str, option: str) -> tuple[str, ...]:
         raise InputError(f"cannot read {option}: {str(error).lower()}") from None
 
 
-def render(template: str, **context: object) -> str:
-    environment = Environment(
+@cache
+def _environment() -> Environment:
+    return Environment(
         loader=FileSystemLoader(C_SOURCES),
         undefined=StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(template).render(context)
+
+
+def render(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(context)
 
 
 class Compiler:
@@ -113,14 +118,20 @@ class Compiler:
         return f"#define {macro} ".encode() in macros
 
     def _object(self, source: Path, flags: Sequence[str]) -> Path:
-        text = self._run(source.name, *flags, "-E", "-P", source)
+        if source.is_relative_to(C_SOURCES) or source.is_relative_to(platforms.BOARDS):
+            text = repr((source, *flags)).encode()  # bngen's own files vary with nothing else
+        else:
+            text = self._run(source.name, *flags, "-E", "-P", source)
         # Files that preprocess to nothing look alike, but one link must not get an object twice.
         name = f"{source.name}-{hashlib.sha256(text).hexdigest()[:16]}.o"
         target = self.work / name
         with self._locks.setdefault(name, Lock()):
             if not target.exists():
-                self._run(source.name, *flags, "-c", source, "-o", target)
+                self._compile(source, flags, target)
         return target
+
+    def _compile(self, source: Path, flags: Sequence[str], target: Path) -> None:
+        self._run(source.name, *flags, "-c", source, "-o", target)
 
     def start(self, sources: Iterable[Path], flags: Sequence[str] = ()) -> dict[str, Future[Path]]:
         """Begins to compile in the background. The objects are by their source's name."""

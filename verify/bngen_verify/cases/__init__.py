@@ -67,7 +67,7 @@ def _add_protocols(
 
 
 # Libraries of one curve share their cases if their Montgomery radixes are the same.
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _prepare(
     constants: CurveConstants | FieldConstants,
     p_radixes: tuple[int, ...],

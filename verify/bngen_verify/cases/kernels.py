@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import cycle, islice, product
 from random import Random
 from typing import Any
@@ -52,7 +53,7 @@ class Ring:
             "R": self.integer(radix),
             "i": self.i,
             "xi": None if self.i is None else self.element(self.xi),
-            "integer": self.integer,
+            "integer": cache(self.integer),
             "coefficient": self._coefficient,
             "conj": self._conjugate,
             "select": lambda mask, x, y: x if mask else y,
@@ -118,6 +119,7 @@ class _Contract:
         self._sizes = [o.coefficients or 1 for o in kernel.inputs]
         self._names = [o.name for o in kernel.inputs]
         self._value = parse(kernel.value).evaluate
+        self._promises = [parse(text).evaluate for text in kernel.exact]
         self._scope = ring.scope(1 << kernel.radix_bits)
         self._apart = tuple(range(len(kernel.operands)))
         self._placings = {
@@ -230,12 +232,14 @@ class _Contract:
             yield KernelCase(inputs, homes, residues, self._allowed, self._exact(inputs))
 
     def _exact(self, inputs: Inputs) -> list[int]:
+        if not self._promises:
+            return []
         scope: dict[str, Any] = {
-            operand.name: numbers if len(numbers) > 1 else numbers[0]
-            for operand, numbers in zip(self._kernel.inputs, inputs, strict=True)
+            name: numbers if len(numbers) > 1 else numbers[0]
+            for name, numbers in zip(self._names, inputs, strict=True)
         }
         scope.update(m=self._modulus, integer=int, coefficient=_coefficient_of_integers)
-        return [parse(text).evaluate(scope) for text in self._kernel.exact]
+        return [promise(scope) for promise in self._promises]
 
 
 class KernelCases:
@@ -245,7 +249,7 @@ class KernelCases:
         self.seed = seed
         self.fields = fields
         self.curve = curve
-        self._known: dict[str, tuple[list[KernelCase], bytes]] = {}
+        self._known: dict[str, tuple[list[KernelCase], bytes, set[bytes]]] = {}
 
     def ring(self, modulus: str, quadratic: bool) -> Ring:
         if self.curve is None or not quadratic:
@@ -279,5 +283,5 @@ class KernelCases:
                     cases += contract.cases(count, result_modulus)
             except ZeroDivisionError:
                 raise InputError(f"{kernel.symbol}: '{kernel.value}' divides by zero") from None
-            self._known[key] = cases, encode_cases(kernel, word_bits, cases)
+            self._known[key] = cases, encode_cases(kernel, word_bits, cases), set()
         return KernelBatch(kernel, word_bits, result_modulus, *self._known[key])
