@@ -1,22 +1,63 @@
-"""The order of the tests, and the libraries that they share."""
+"""The order of the tests, and the work that they share."""
 
-from functools import cache, partial
+import gc
+import platform
 
 import pytest
 
-from support import generated
+from sharing import Store
+from support import unavailable
 
-SLOW_FOLDERS = "library", "fuzz", "stages", "verify", "prove"
+# Files and folders, slowest first. Each file runs on one worker, so short ones must come last.
+SLOWEST = (
+    "library/test_against_sage.py",
+    "library/test_emulated_targets.py",
+    "integration",
+    "library",
+    "stages",
+    "cli",
+    "fuzz",
+    "verify",
+    "prove",
+)
+
+
+def pytest_configure():
+    # As in the command: the planners' objects stay alive, so frequent collections are waste.
+    gc.set_threshold(200_000)
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     """The slowest go first, so that the workers finish together."""
-    rank = {folder: place for place, folder in enumerate(SLOW_FOLDERS)}
-    items.sort(key=lambda item: rank.get(item.path.parent.name, len(rank)))
+    rank = {name: place for place, name in enumerate(SLOWEST)}
+
+    def place(item):
+        folder = item.path.parent.name
+        return rank.get(f"{folder}/{item.path.name}", rank.get(folder, len(rank)))
+
+    items.sort(key=place)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def store(request, tmp_path_factory):
+    base = tmp_path_factory.getbasetemp()
+    is_worker = hasattr(request.config, "workerinput")
+    store = Store((base.parent if is_worker else base) / "store")
+    with pytest.MonkeyPatch.context() as patch:
+        store.share_objects(patch)
+        # A forked job would compile the templates again, and take its plans with it when it ends.
+        patch.setattr("bngen.emit.library.results_of", lambda jobs: [job() for job in jobs])
+        yield store
 
 
 @pytest.fixture(scope="session")
-def library(tmp_path_factory):
+def library(store):
     """Generates a library for these command-line arguments, once."""
-    return cache(partial(generated, tmp_path_factory))
+    return store.library
+
+
+@pytest.fixture(scope="session")
+def x86_64():
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        unavailable("the compiler does not build for x86-64")

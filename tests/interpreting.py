@@ -1,8 +1,13 @@
 """Runs a kernel, or a planned routine, through the generator's own interpreters."""
 
+from functools import cache
+from random import Random
+
 from bngen.formulas.element import Residue
 from bngen.formulas.program import assemble, leaves
 from bngen.formulas.tower import Tower
+from bngen.kernels.build import build_kernel
+from bngen.machine.allocator import allocate
 from bngen.machine.program import Interpreter
 from bngen.machine.targets import load_target
 from bngen.representation.arithmetic import lower
@@ -78,6 +83,35 @@ def run_machine(kernel, machine_program, target, arguments, alias=None):
     return _run_in_memory(kernel, arguments, alias, target.word_bits // 8, execute)
 
 
+def check_kernels(arithmetic, target, cases):
+    rng, subroutines = Random(2), {}
+    for kernel in arithmetic.kernels:
+        program = kernel.program
+        words = build_kernel(kernel, target.capabilities)
+        machine = allocate(words, target, subroutines) if target.language == "assembly" else None
+        for load in (x for x in machine.body if x.spares_operands) if machine else ():
+            assert load.fields["r"] != load.memory.base, kernel.name
+        aliases = [None, *(j for j, x in enumerate(program.operands) if program.may_alias(x))]
+        width = program.result.words(program.layout) * target.word_bits
+        for case in range(cases):
+            arguments, alias = kernel_arguments(kernel, rng), aliases[case % len(aliases)]
+            expected = [x % (1 << width) for x in program.run(arguments)]
+            assert run_words(kernel, words, arguments, alias) == expected, (kernel.name, arguments)
+            if machine:
+                got = run_machine(kernel, machine, target, arguments, alias)
+                assert got == expected, (kernel.name, arguments)
+
+
+def _meets_a_contract(kernel, results, arguments):
+    for domain, result in kernel.contracts:
+        for numbers, (lo, hi) in zip([results, *arguments], [result, *domain], strict=True):
+            if min(numbers) < lo or max(numbers) >= hi:
+                break
+        else:
+            return True
+    return False
+
+
 class PlanRunner:
     """Values are dicts from a path of members to a stored number. Every contract is asserted."""
 
@@ -86,8 +120,9 @@ class PlanRunner:
         self.layout = arithmetic.layouts[0]
         self.kernels = {kernel.name: kernel for kernel in arithmetic.kernels}
         self.plans = {plan.routine.name: plan for plan in arithmetic.plans}
+        self.paths, self._programs = cache(self._paths), {}
 
-    def paths(self, kind):
+    def _paths(self, kind):
         found = []
         assemble(Tower(self.curve), (), kind, "fp", lambda path, _: found.append(path))
         return found
@@ -126,10 +161,10 @@ class PlanRunner:
         """Kernels on words assert their own contracts."""
 
     def _read(self, frame, place):
-        if isinstance(place, Constant):
-            return self.stored(place.kind, place.value[: len(self.paths(place.kind))])
         if isinstance(place, Temporary):
             return frame[place]
+        if isinstance(place, Constant):
+            return self.stored(place.kind, place.value[: len(self.paths(place.kind))])
         members, depth = place[1:], len(place) - 1
         return {path[depth:]: x for path, x in frame[place[0]].items() if path[:depth] == members}
 
@@ -146,20 +181,11 @@ class PlanRunner:
         return operands[0]
 
     def _kernel(self, kernel, operands):
-        arguments = [[value[path] for path in sorted(value)] for value in operands]
+        arguments = [[*map(value.get, sorted(value))] for value in operands]
         results = kernel.program.run(arguments)
         limit = self.layout.wide_limit
-        assert all(-limit <= x < limit for x in results), kernel.name
-        assert kernel.wraps or any(
-            all(
-                lo <= x < hi
-                for numbers, (lo, hi) in zip(
-                    [results, *arguments], [contract.result, *contract.domain], strict=True
-                )
-                for x in numbers
-            )
-            for contract in kernel.contracts
-        ), kernel.name
+        assert -limit <= min(results) and max(results) < limit, kernel.name
+        assert kernel.wraps or _meets_a_contract(kernel, results, arguments), kernel.name
         return dict(zip(self.paths(kernel.program.result.kind), results, strict=True))
 
     def _pow_u(self, a):
@@ -184,7 +210,9 @@ class PlanRunner:
         tower, p = Tower(self.curve), self.curve.p
         inverse = pow(self.layout.radix, -1, p)
         values = dict(zip(routine.inputs, arguments, strict=True))
-        program = routine.trace(self.curve)
+        if routine.name not in self._programs:
+            self._programs[routine.name] = routine.trace(self.curve)
+        program = self._programs[routine.name]
 
         def number(path, kind):
             return Residue(values[path[0]][path[1:]] * (1 if kind == "mask" else inverse), p)

@@ -16,6 +16,7 @@ class VectorRunner:
         """With fewer than eight lanes, the program must not move anything between them."""
         self.arranged, self.width = arranged, width
         self.limbs = arranged.program.limbs
+        self._inverse = pow(self.limbs.modulus, -1, self.limbs.radix)
 
     def run(self, inputs, aliases):
         """`aliases` gives, for an output, the input that it is."""
@@ -75,7 +76,7 @@ class VectorRunner:
         m, radix = limbs.modulus, limbs.radix
         if kernel is Kernel.REDUCE:
             assert max(map(abs, number)) + (2 * limbs.count + 1 << BITS) < 1 << 63
-            return (x + -x * pow(m, -1, radix) % radix * m) // radix
+            return (x + -x * self._inverse % radix * m) // radix
         assert number == limbs.split(x) and 0 <= x < limbs.shrink_limit
         if kernel is Kernel.SHRINK:
             return x - ((x >> limbs.estimate_shift) * limbs.reciprocal >> BITS) * m

@@ -17,6 +17,7 @@ from bngen import cli
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
+THREE_WORD_CURVE = "generate", "toy", "--u=2^23 - 2^21 - 2^12 + 2^10 + 2^2 - 1"
 
 
 def unavailable(reason):
@@ -77,6 +78,14 @@ def generated(factory, *arguments):
 
 def sources(directory):
     return sorted([*directory.glob("*.c"), *directory.glob("*.S")])
+
+
+def self_test_program(directory, prefix, program):
+    """Builds a program that self-tests the library and names the backend."""
+    options = f"-DPREFIX={prefix}", "-include", directory / f"{prefix}.h", "-c"
+    run("cc", *options, ROOT / "tests/library/self_test.c", "-o", f"{program}.o")
+    run("cc", f"{program}.o", *sources(directory), "-o", program)
+    return program
 
 
 def verified(directory, *options):

@@ -3,11 +3,24 @@
 import pytest
 
 from bngen.machine.targets import builtin_targets
-from support import verified
+from support import tool, verified
+
+# Three 32-bit words. For this u the short G2 subgroup check is unsound, so the long one is tested.
+SHORT = "toy", "--u=2640742", "--target=x86-64", "--target=c64", "--target=c32"
 
 
-def test_every_target_of_the_default_library(library, x86_64):
-    builds = verified(library("generate", "alt_bn128"))
+@pytest.mark.parametrize(
+    ("level", "batch"),
+    [("-O0", 100), pytest.param("-O2", 1000, marks=pytest.mark.verify_tier)],
+)
+def test_every_target_of_the_default_library(library, x86_64, monkeypatch, level, batch):
+    monkeypatch.setattr("bngen_verify.cases.lanes.LONG_BATCH", batch)
+    directory = library("generate", "alt_bn128")
+    # `level` is for the builds that have the same C as another, which is always at -O2.
+    alike = "x86-64", "x86-64-bmi2", "dispatch"
+    others = [x.name for x in builtin_targets() if x.auto and x.name not in alike]
+    builds = verified(directory, *(f"--target={name}" for name in others))
+    builds |= verified(directory, *(f"--target={name}" for name in alike), f"--cflags={level}")
     for target in (target.name for target in builtin_targets() if target.auto):
         build = builds[target]
         assert (build["status"], build["backend"]) == ("passed", target)
@@ -23,12 +36,14 @@ def test_every_target_of_the_default_library(library, x86_64):
         ("sm9", "--target", "x86-64"),  # M twist, beta = -2, no spare bit, even u
         ("bn158", "--optimize", "size", "--target", "x86-64"),  # compressed squaring, negative u
         ("toy", "--u=1", "--target", "c32"),
-        ("toy", "--u=-2", "--target", "x86-64"),
+        pytest.param(("toy", "--u=-2", "--target", "x86-64"), marks=pytest.mark.verify_tier),
     ],
     ids=" ".join,
 )
 def test_curves(library, x86_64, arguments):
-    assert verified(library("generate", *arguments))[arguments[-1]]["status"] == "passed"
+    level = "-O2" if arguments[0] == "sm9" else "-Og"  # the optimiser takes a third of the time
+    builds = verified(library("generate", *arguments), f"--cflags={level}")
+    assert builds[arguments[-1]]["status"] == "passed"
 
 
 @pytest.mark.parametrize("modulus", ["3", "2^64 - 59", "2^1279 - 1"])
@@ -39,6 +54,20 @@ def test_fields(library, x86_64, modulus):
 
 
 def test_64_bit_words_without_a_128_bit_type(library):
-    # For this u the short G2 subgroup check is unsound too, so the long one is tested.
-    directory = library("generate", "toy", "--u=2640742", "--target", "c64")
-    assert verified(directory, "--cflags", "-DTOY_NO_INT128")["c64"]["status"] == "passed"
+    builds = verified(library("generate", *SHORT), "--target=c64", "--cflags=-DTOY_NO_INT128")
+    assert builds["c64"]["status"] == "passed"
+
+
+@pytest.mark.parametrize(
+    "curve",
+    [SHORT, pytest.param(("bn158",), marks=pytest.mark.verify_tier)],
+    ids=["three words", "five words"],
+)
+def test_big_endian(library, curve):
+    """An odd number of 32-bit words, padded to the size of the 64-bit ones."""
+    directory = library("generate", *curve)
+    compiler = f"{tool('clang-19')} --target=s390x-linux-gnu -static -fuse-ld=lld"
+    builds = verified(directory, "--cc", compiler, "--runner", tool("qemu-s390x"), "--cflags=-O1")
+    assert [builds[name]["status"] for name in ("c64", "c32", "dispatch")] == ["passed"] * 3
+    assert builds["dispatch"]["backend"] == "c64"
+    assert builds["x86-64"]["status"] == "not run"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import ROOT, STRICT, clang, run, sources, tool
+from support import ROOT, STRICT, THREE_WORD_CURVE, clang, run, sources, tool
 
 FIELD = "field", "f", "--modulus", "2^255 - 19"
 M33 = ROOT / "generated" / "bn254n-cortex-m33"
@@ -57,12 +57,12 @@ def test_no_target_has_a_branch(library, tmp_path, target, cpu, product):
 def test_size_takes_the_shorter_instruction_and_speed_the_quicker(
     library, tmp_path, target, shorter
 ):
-    def uses(goal):
-        (source,) = library("generate", "bn158", "--target", target, "--optimize", goal).glob("*.S")
+    def uses(*options):
+        (source,) = library(*THREE_WORD_CURVE, "--target", target, *options).glob("*.S")
         kernels = disassembled(source, [f"-mcpu={target}"], tmp_path)
         return any(shorter in mnemonics for _, mnemonics, _ in kernels)
 
-    assert uses("size") and not uses("speed")
+    assert uses("--optimize", "size") and not uses()
 
 
 def test_the_hot_kernels_fit_8_kb_of_ram(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from bngen.curve import load_curve
 from interpreting import lowered
-from support import bngen, run, sources
+from support import bngen_here, run, sources
 
 KINDS = "products", "reductions", "inversions"
 VARIANTS = "scaled", "affine", "ate", "eta", "tate", "eta_compressed", "tate_compressed"
@@ -39,7 +39,9 @@ void __wrap_{0}(void *r, void *a, void *b, void *c)
 """
 
 
-@pytest.mark.parametrize("name", ["bn254n", "alt_bn128", "beuchat254"])
+@pytest.mark.parametrize(
+    "name", ["bn254n", "alt_bn128", pytest.param("beuchat254", marks=pytest.mark.verify_tier)]
+)
 def test_show_counts_what_runs(library, x86_64, tmp_path, name):
     generated = library("generate", name, "--prefix", "x", "--target", "x86-64")
     directory = shutil.copytree(generated, tmp_path / "library")
@@ -65,7 +67,7 @@ def test_show_counts_what_runs(library, x86_64, tmp_path, name):
         function: dict(zip(KINDS, map(int, line.split()), strict=True))
         for function, line in zip(["pairing_product_affine_20", *PAIRINGS], lines, strict=True)
     }
-    shown = json.loads(bngen("show", name, "--target", "x86-64", "--json").stdout)["counts"]
+    shown = json.loads(bngen_here("show", name, "--target", "x86-64", "--json").stdout)["counts"]
     assert ran == {function: shown[function] for function in ran}
 
     # A loop has over 60 steps. The affine one inverts once in each, for any number of pairs.

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support import ROOT, STRICT, bngen, clang, run, sources, tool, verified
+from support import ROOT, STRICT, bngen_here, clang, run, self_test_program, sources, tool, verified
 
 COMMITTED = ROOT / "generated" / "dclxvi-float-avx2"
 CUBE = "generate", "cube", "--u=-(1707953^3)"
@@ -43,7 +43,8 @@ def test_generate_and_the_manifest_name_the_basis(tmp_path):
         (CUBE, "polynomial", "polynomial basis of v = -1707953"),
         (("field", "f", "--modulus", "2^255 - 19"), "montgomery", "12 doubles, as Montgomery"),
     ):
-        assert words in bngen(*arguments, "--target", "float-c", "-o", tmp_path / kind).stderr
+        done = bngen_here(*arguments, "--target", "float-c", "-o", tmp_path / kind)
+        assert done.returncode == 0 and words in done.stderr
         (backend,) = json.loads((tmp_path / kind / "manifest.json").read_text())["backends"]
         assert backend["basis"]["kind"] == kind
 
@@ -121,22 +122,20 @@ def test_the_checking_build_names_the_line_of_a_missing_pass(library, x86_64, tm
 )
 def test_verify_catches(library, x86_64, tmp_path, file, pattern, replacement, complaint):
     field = "field", "f", "--modulus", "2^127 - 1"
-    done = bngen(
-        "verify", mutant(library, tmp_path, field, file, pattern, replacement), check=False
-    )
+    done = bngen_here("verify", mutant(library, tmp_path, field, file, pattern, replacement))
     assert done.returncode == 1 and complaint in done.stdout
 
 
 def test_beside_integer_targets_the_cpu_decides(library, x86_64, tmp_path):
     directory = library("generate", "toy", "--u=-1", "--target=float-avx2", "--target=aarch64")
-    run("cc", "-I", directory, directory / "examples/demo.c", *sources(directory), cwd=tmp_path)
+    program = self_test_program(directory, "toy", tmp_path / "self_test")
     for cpu, backend in (("Nehalem", "c64"), ("Haswell", "float-avx2")):
-        output = run(tool("qemu-x86_64"), "-cpu", cpu, tmp_path / "a.out").stdout
+        output = run(tool("qemu-x86_64"), "-cpu", cpu, program).stdout
         assert f"passed on {backend}" in output
 
 
 @pytest.mark.parametrize("pair", ["float-avx2 x86-64", "float-avx2 float-sse2", "float-c c64"])
 def test_a_float_target_admits_no_rival(tmp_path, pair):
     targets = (f"--target={name}" for name in pair.split())
-    done = bngen("generate", "dclxvi", *targets, "-o", tmp_path / "out", check=False)
+    done = bngen_here("generate", "dclxvi", *targets, "-o", tmp_path / "out")
     assert done.returncode == 2 and "serve the same processors" in done.stderr

@@ -2,22 +2,32 @@
 
 import json
 
+import pytest
+
 from bngen.machine.targets import builtin_targets
-from support import bngen_here, proved, tool, verified
+from support import THREE_WORD_CURVE, bngen_here, proved, tool, verified
 
 # Larger curves, and -O2, are for `make verify`.
-CURVE = "generate", "toy", "--u=2^23 - 2^21 - 2^12 + 2^10 + 2^2 - 1"
+CURVE = THREE_WORD_CURVE
 
 
 def test_every_other_target(library):
-    names = [target.name for target in builtin_targets() if not target.auto]
+    """Except float-avx2, which test_doubles.py checks on the curve that it was made for."""
+    names = [x.name for x in builtin_targets() if not x.auto and x.name != "float-avx2"]
     directories = [library(*CURVE, "--target", name) for name in names]
-    directories.append(library(*CURVE, "--target", "cortex-m33", "--optimize", "size"))
     done = bngen_here("verify", *directories, "--json", "--jobs", 1, "--cflags=-O1")
     assert done.stdout, done.stderr
     builds = [build for report in json.loads(done.stdout) for build in report["builds"]]
     outcomes = [(build["backend"], build["status"], build["failures"]) for build in builds]
-    assert outcomes == [(name, "passed", []) for name in [*names, "cortex-m33"]]
+    assert outcomes == [(name, "passed", []) for name in names]
+
+
+@pytest.mark.verify_tier
+@pytest.mark.parametrize(("target", "goal"), [("cortex-m33", "size"), ("float-avx2", "speed")])
+def test_further_variants(library, target, goal):
+    directory = library(*CURVE, "--target", target, "--optimize", goal)
+    build = verified(directory, "--cflags=-O1")[target]
+    assert (build["backend"], build["status"]) == (target, "passed")
 
 
 def test_every_other_target_is_proved(library):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from bngen.emit.request import CLASHING_PREFIXES
-from support import ROOT, bngen, clang, run, sources
+from support import ROOT, bngen_here, clang, run, sources
 
 LIBRARY = ROOT / "generated" / "alt_bn128"
 X86_TARGETS = ["x86_64", "x86_64_bmi2", "x86_64_adx"]
@@ -124,5 +124,5 @@ def test_a_prefix_that_turns_a_public_name_into_a_private_one_is_refused(tmp_pat
     assert "miller_value" in names
     clashing = {name.removesuffix(end) for name in names for end in public if name.endswith(end)}
     assert clashing == CLASHING_PREFIXES
-    done = bngen("generate", "bn158", "--prefix", "evm", "-o", tmp_path / "out", check=False)
+    done = bngen_here("generate", "bn158", "--prefix", "evm", "-o", tmp_path / "out")
     assert done.returncode == 2 and "give another --prefix" in done.stderr

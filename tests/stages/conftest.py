@@ -17,7 +17,10 @@ xi = [126, 1]
 
 
 ODD = (*TOYS, "big_beta", "large_small_xi")
-UNUSUAL = ("bn254n", "alt_bn128", "bn_p256", "sm9", "beuchat254", "pluto", "bn638", *ODD)
+UNUSUAL = [
+    *("alt_bn128", "bn_p256", "sm9", "beuchat254", "pluto", 1, -2, "big_beta", "large_small_xi"),
+    *(pytest.param(x, marks=pytest.mark.verify_tier) for x in ("bn254n", "bn638", -1, 5)),
+]
 
 
 def _curve(request, tmp_path_factory):

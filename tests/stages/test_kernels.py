@@ -1,6 +1,6 @@
 """Each kernel's word and machine programs against its number program."""
 
-from random import Random
+from itertools import product
 
 import pytest
 
@@ -10,34 +10,11 @@ from bngen.machine.allocator import allocate
 from bngen.machine.check import AllocationError, check_allocation
 from bngen.machine.targets import builtin_targets, load_target
 from bngen.representation.arithmetic import Sizes, lower
-from interpreting import kernel_arguments, lowered, run_machine, run_words
+from interpreting import check_kernels, lowered, run_words
 
 INTEGER_TARGETS = [
     target.name for target in builtin_targets() if not (target.doubles or target.vectors)
 ]
-
-
-def check_kernels(arithmetic, target, cases):
-    rng, subroutines = Random(2), {}
-    for kernel in arithmetic.kernels:
-        program = kernel.program
-        words = build_kernel(kernel, target.capabilities)
-        machine = allocate(words, target, subroutines) if target.language == "assembly" else None
-        for load in (x for x in machine.body if x.spares_operands) if machine else ():
-            assert load.fields["r"] != load.memory.base, kernel.name
-        aliases = [None, *(j for j, x in enumerate(program.operands) if program.may_alias(x))]
-        width = program.result.words(program.layout) * target.word_bits
-        for case in range(cases):
-            arguments, alias = kernel_arguments(kernel, rng), aliases[case % len(aliases)]
-            expected = [x % (1 << width) for x in program.run(arguments)]
-            assert run_words(kernel, words, arguments, alias) == expected, (kernel.name, arguments)
-            if machine:
-                got = run_machine(kernel, machine, target, arguments, alias)
-                assert got == expected, (kernel.name, arguments)
-
-
-def test_every_curve(curve):
-    check_kernels(lowered(curve, "x86-64-adx"), load_target("x86-64-adx"), 3)
 
 
 @pytest.mark.parametrize("target", INTEGER_TARGETS)
@@ -79,8 +56,15 @@ def test_other_shapes_from_a_target_file(tmp_path, base, changes):
     check_kernels(looped, target, 2)
 
 
-@pytest.mark.parametrize("base", ["cortex-m0plus", "cortex-m4", "riscv32"])
-@pytest.mark.parametrize("modulus", ["2^160 - 47", "2^221 - 3", "2^414 - 17"])
+@pytest.mark.parametrize(
+    ("modulus", "base"),
+    [
+        *product(["2^160 - 47", "2^221 - 3"], ["cortex-m0plus", "cortex-m4", "riscv32"]),
+        ("2^414 - 17", "cortex-m4"),
+        pytest.param("2^414 - 17", "cortex-m0plus", marks=pytest.mark.verify_tier),
+        pytest.param("2^414 - 17", "riscv32", marks=pytest.mark.verify_tier),
+    ],
+)
 def test_karatsuba_on_uneven_halves(tmp_path, base, modulus):
     path = tmp_path / "mine.toml"
     path.write_text(f'format = 1\nname = "mine"\nextends = "{base}"\n[tuning]\nkaratsuba_words = 4')

@@ -1,4 +1,4 @@
-"""Every curve's formulas and plans, through the interpreters."""
+"""Every curve's formulas, plans and kernels, through the interpreters."""
 
 from random import Random
 
@@ -6,7 +6,8 @@ import pytest
 
 from bngen.curve import load_curve
 from bngen.curve.reference import pairing_of_generators
-from interpreting import PlanRunner, awkward, lowered, miller_loop
+from bngen.machine.targets import load_target
+from interpreting import PlanRunner, awkward, check_kernels, lowered, miller_loop
 
 
 def check_plans(curve, target, optimize="speed"):
@@ -41,6 +42,10 @@ def test_plans_equal_their_formulas_at_the_edges_and_in_place(curve):
 @pytest.mark.parametrize(("target", "optimize"), [("c32", "speed"), ("cortex-m4", "size")])
 def test_plans_in_32_bit_words(unusual_curve, target, optimize):
     check_plans(unusual_curve, target, optimize)
+
+
+def test_the_kernels_of_the_plans(curve):
+    check_kernels(lowered(curve, "x86-64-adx"), load_target("x86-64-adx"), 3)
 
 
 def test_planned_pairing_equals_the_definition(curve):

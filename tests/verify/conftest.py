@@ -1,51 +1,43 @@
 """Small generated libraries, and the command line run in this process so that Sage loads once."""
 
 import json
-import platform
 import shutil
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 
 import pytest
 
-from support import bngen_here, generated
+from support import bngen_here
 
 # Three words with no spare bit, and no special form to hide a lost carry.
 MODULUS = "2^192 - 3^118 - 38"
 
 
 @pytest.fixture(scope="session")
-def portable_field(tmp_path_factory):
-    return generated(tmp_path_factory, "field", "f", "--modulus", MODULUS, "--target", "c64")
+def portable_field(library):
+    return library("field", "f", "--modulus", MODULUS, "--target", "c64")
 
 
 @pytest.fixture(scope="session")
-def x86_64():
-    if platform.machine().lower() not in ("x86_64", "amd64"):
-        pytest.skip("the compiler does not build for x86-64")
+def adx_field(library, x86_64):
+    return library("field", "f", "--modulus", MODULUS, "--target", "x86-64-adx")
 
 
 @pytest.fixture(scope="session")
-def adx_field(tmp_path_factory, x86_64):
-    return generated(tmp_path_factory, "field", "f", "--modulus", MODULUS, "--target", "x86-64-adx")
-
-
-@pytest.fixture(scope="session")
-def dispatching_field(tmp_path_factory, x86_64):
+def dispatching_field(library, x86_64):
     targets = ["--target", "x86-64-adx", "--target", "x86-64", "--target", "c64"]
-    return generated(tmp_path_factory, "field", "f", "--modulus", MODULUS, *targets)
+    return library("field", "f", "--modulus", MODULUS, *targets)
 
 
 @pytest.fixture(scope="session")
-def small_field(tmp_path_factory):
+def small_field(library):
     """A target's library for a field that is quick to emulate."""
-    options = "field", "f", "--modulus", "2^96 - 17", "--target"
-    return cache(lambda target: generated(tmp_path_factory, *options, target))
+    return partial(library, "field", "f", "--modulus", "2^96 - 17", "--target")
 
 
 @pytest.fixture(scope="session")
-def toy_curve(tmp_path_factory):
-    return generated(tmp_path_factory, "generate", "toy", "--u", "5", "--target", "c64")
+def toy_curve(library):
+    return library("generate", "toy", "--u", "5", "--target", "c64")
 
 
 @dataclass
