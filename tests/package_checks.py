@@ -13,13 +13,14 @@ _BOTH = "--package", "rust", "--package", "go"
 # Assembly, and the C that stands in for it on other machines.
 ETHEREUM = "generate", "alt_bn128", "--target", "x86-64", "--target", "c32", *_BOTH
 TOY = "generate", "toy", "--u=-1919339036", *_BOTH
-SMALLEST = *TOY, "--target", "c64", "--optimize", "size"
+# Its elements have an odd number of 32-bit words, so a wrapper that pads them fails.
+SMALLEST = *TOY, "--target", "c32", "--optimize", "size"
 SM9 = "generate", "sm9", "--target", "c64", "--optimize", "size", *_BOTH
 VARIANTS = [
     pytest.param(("generate", "alt_bn128", *_BOTH), id="default"),
     pytest.param(SM9, id="sm9"),
     pytest.param((*TOY, "--target", "float-c", "--prefix", "Type"), id="doubles"),
-    pytest.param((*TOY, "--target", "c32", "--prefix", "bls"), id="c32"),
+    pytest.param((*TOY, "--target", "c64", "--prefix", "bls"), id="c64"),
     pytest.param((*SMALLEST, "--prefix", "My__linux"), id="size"),
 ]
 

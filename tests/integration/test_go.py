@@ -80,7 +80,7 @@ def test_every_c_function_is_wrapped(library, arguments):
 
 
 def test_no_file_is_taken_for_another_platform(library, go):
-    folder = library(*TOY, "--target", "riscv64", "--target", "c32", "--prefix", "main")
+    folder = library(*TOY, "--target", "riscv64", "--optimize", "size", "--prefix", "main")
     assert (folder / "main_riscv64.c").exists()
     package = json.loads(go(folder / "go", "list", "-json").stdout)
     assert (package["Name"], package["ImportPath"]) == ("main_bn", "bngen.invalid/main_bn")
