@@ -4,7 +4,8 @@
  */
 
 /* One target's entry points. They are the public functions, unless the target is picked at run
- * time. Each target's C file includes this last. */
+ * time. Each target's C file includes this last. A bool is a mask's lowest bit, since comparing the
+ * mask with 0 would take an IT block in Thumb-2. */
 #ifdef ALT_BN128_DISPATCH
 #define ALT_BN128_ENTRY(type, name, parameters) \
     ALT_BN128_HIDDEN type ALT_BN128_SYMBOL(entry_##name) parameters; \
@@ -25,7 +26,7 @@ ALT_BN128_ENTRY(void, fp_to_bytes, (uint8_t *out, const alt_bn128_fp *a))
 
 ALT_BN128_ENTRY(bool, fp_equal, (const alt_bn128_fp *a, const alt_bn128_fp *b))
 {
-    return fp_equal(a, b) != 0;
+    return fp_equal(a, b) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, fr_from_bytes, (alt_bn128_fr *r, const uint8_t *in, size_t len))
@@ -40,7 +41,7 @@ ALT_BN128_ENTRY(void, fr_to_bytes, (uint8_t *out, const alt_bn128_fr *a))
 
 ALT_BN128_ENTRY(bool, fr_equal, (const alt_bn128_fr *a, const alt_bn128_fr *b))
 {
-    return fr_equal(a, b) != 0;
+    return fr_equal(a, b) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, fp2_from_bytes, (alt_bn128_fp2 *r, const uint8_t *in,
@@ -56,7 +57,7 @@ ALT_BN128_ENTRY(void, fp2_to_bytes, (uint8_t *out, const alt_bn128_fp2 *a))
 
 ALT_BN128_ENTRY(bool, fp2_equal, (const alt_bn128_fp2 *a, const alt_bn128_fp2 *b))
 {
-    return fp2_equal(a, b) != 0;
+    return fp2_equal(a, b) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, fp6_from_bytes, (alt_bn128_fp6 *r, const uint8_t *in,
@@ -72,7 +73,7 @@ ALT_BN128_ENTRY(void, fp6_to_bytes, (uint8_t *out, const alt_bn128_fp6 *a))
 
 ALT_BN128_ENTRY(bool, fp6_equal, (const alt_bn128_fp6 *a, const alt_bn128_fp6 *b))
 {
-    return fp6_equal(a, b) != 0;
+    return fp6_equal(a, b) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, fp12_from_bytes, (alt_bn128_fp12 *r, const uint8_t *in,
@@ -88,7 +89,7 @@ ALT_BN128_ENTRY(void, fp12_to_bytes, (uint8_t *out, const alt_bn128_fp12 *a))
 
 ALT_BN128_ENTRY(bool, fp12_equal, (const alt_bn128_fp12 *a, const alt_bn128_fp12 *b))
 {
-    return fp12_equal(a, b) != 0;
+    return fp12_equal(a, b) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, g1_from_bytes, (alt_bn128_g1 *r, const uint8_t *in, size_t len))
@@ -103,7 +104,7 @@ ALT_BN128_ENTRY(void, g1_to_bytes, (uint8_t *out, const alt_bn128_g1 *a))
 
 ALT_BN128_ENTRY(bool, g1_equal, (const alt_bn128_g1 *a, const alt_bn128_g1 *b))
 {
-    return g1_equal(a, b) != 0;
+    return g1_equal(a, b) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, g2_from_bytes, (alt_bn128_g2 *r, const uint8_t *in, size_t len))
@@ -118,7 +119,7 @@ ALT_BN128_ENTRY(void, g2_to_bytes, (uint8_t *out, const alt_bn128_g2 *a))
 
 ALT_BN128_ENTRY(bool, g2_equal, (const alt_bn128_g2 *a, const alt_bn128_g2 *b))
 {
-    return g2_equal(a, b) != 0;
+    return g2_equal(a, b) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, gt_from_bytes, (alt_bn128_gt *r, const uint8_t *in, size_t len))
@@ -133,7 +134,7 @@ ALT_BN128_ENTRY(void, gt_to_bytes, (uint8_t *out, const alt_bn128_gt *a))
 
 ALT_BN128_ENTRY(bool, gt_equal, (const alt_bn128_gt *a, const alt_bn128_gt *b))
 {
-    return gt_equal(a, b) != 0;
+    return gt_equal(a, b) & 1;
 }
 
 ALT_BN128_ENTRY(void, fp_add, (alt_bn128_fp *r, const alt_bn128_fp *a, const alt_bn128_fp *b))
@@ -291,17 +292,17 @@ ALT_BN128_ENTRY(void, fp12_inv, (alt_bn128_fp12 *r, const alt_bn128_fp12 *a))
 
 ALT_BN128_ENTRY(bool, fp_sqrt, (alt_bn128_fp *r, const alt_bn128_fp *a))
 {
-    return fp_sqrt(r, a) != 0;
+    return fp_sqrt(r, a) & 1;
 }
 
 ALT_BN128_ENTRY(bool, fr_sqrt, (alt_bn128_fr *r, const alt_bn128_fr *a))
 {
-    return fr_sqrt(r, a) != 0;
+    return fr_sqrt(r, a) & 1;
 }
 
 ALT_BN128_ENTRY(bool, fp2_sqrt, (alt_bn128_fp2 *r, const alt_bn128_fp2 *a))
 {
-    return fp2_sqrt(r, a) != 0;
+    return fp2_sqrt(r, a) & 1;
 }
 
 ALT_BN128_ENTRY(void, fp_from_bytes_reduced, (alt_bn128_fp *r, const uint8_t *in, size_t len))
@@ -385,7 +386,7 @@ ALT_BN128_ENTRY(void, g1_mul_generator, (alt_bn128_g1 *r, const uint8_t *k, size
 
 ALT_BN128_ENTRY(bool, g1_is_infinity, (const alt_bn128_g1 *a))
 {
-    return g1_is_infinity(a) != 0;
+    return g1_is_infinity(a) & 1;
 }
 
 ALT_BN128_ENTRY(void, g2_generator, (alt_bn128_g2 *r))
@@ -432,7 +433,7 @@ ALT_BN128_ENTRY(void, g2_mul_generator, (alt_bn128_g2 *r, const uint8_t *k, size
 
 ALT_BN128_ENTRY(bool, g2_is_infinity, (const alt_bn128_g2 *a))
 {
-    return g2_is_infinity(a) != 0;
+    return g2_is_infinity(a) & 1;
 }
 
 ALT_BN128_ENTRY(void, g1_mul_batch, (alt_bn128_g1 *r, const alt_bn128_g1 *a, const uint8_t *k,
@@ -578,7 +579,7 @@ ALT_BN128_ENTRY(void, pairing_product, (alt_bn128_gt *r, const alt_bn128_g1 *p,
 
 ALT_BN128_ENTRY(bool, pairing_check, (const alt_bn128_g1 *p, const alt_bn128_g2 *q, size_t n))
 {
-    return pairing_check(p, q, n) != 0;
+    return pairing_check(p, q, n) & 1;
 }
 
 ALT_BN128_ENTRY(void, pairing_batch, (alt_bn128_gt *r, const alt_bn128_g1 *p, const alt_bn128_g2 *q,
@@ -802,7 +803,7 @@ ALT_BN128_ENTRY(void, bls_g1_sign, (alt_bn128_g1 *signature, const alt_bn128_fr 
 ALT_BN128_ENTRY(bool, bls_g1_verify, (const alt_bn128_g2 *key, const uint8_t *msg, size_t len,
         const alt_bn128_g1 *signature))
 {
-    return bls_g1_verify(key, msg, len, signature) != 0;
+    return bls_g1_verify(key, msg, len, signature) & 1;
 }
 
 ALT_BN128_ENTRY(void, bls_g1_prove, (alt_bn128_g1 *proof, const alt_bn128_fr *secret))
@@ -813,7 +814,7 @@ ALT_BN128_ENTRY(void, bls_g1_prove, (alt_bn128_g1 *proof, const alt_bn128_fr *se
 ALT_BN128_ENTRY(bool, bls_g1_verify_proof, (alt_bn128_bls_g1_proven_key *r, const alt_bn128_g2 *key,
         const alt_bn128_g1 *proof))
 {
-    return bls_g1_verify_proof(r, key, proof) != 0;
+    return bls_g1_verify_proof(r, key, proof) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, bls_g1_aggregate, (alt_bn128_g1 *r,
@@ -825,13 +826,13 @@ ALT_BN128_ENTRY(alt_bn128_status, bls_g1_aggregate, (alt_bn128_g1 *r,
 ALT_BN128_ENTRY(bool, bls_g1_fast_aggregate_verify, (const alt_bn128_bls_g1_proven_key *keys,
         size_t n, const uint8_t *msg, size_t len, const alt_bn128_g1 *signature))
 {
-    return bls_g1_fast_aggregate_verify(keys, n, msg, len, signature) != 0;
+    return bls_g1_fast_aggregate_verify(keys, n, msg, len, signature) & 1;
 }
 
 ALT_BN128_ENTRY(bool, bls_g1_aggregate_verify, (const alt_bn128_bls_g1_proven_key *keys,
         const alt_bn128_message *messages, size_t n, const alt_bn128_g1 *signature))
 {
-    return bls_g1_aggregate_verify(keys, messages, n, signature) != 0;
+    return bls_g1_aggregate_verify(keys, messages, n, signature) & 1;
 }
 
 ALT_BN128_ENTRY(void, bls_g2_public_key, (alt_bn128_g1 *key, const alt_bn128_fr *secret))
@@ -848,7 +849,7 @@ ALT_BN128_ENTRY(void, bls_g2_sign, (alt_bn128_g2 *signature, const alt_bn128_fr 
 ALT_BN128_ENTRY(bool, bls_g2_verify, (const alt_bn128_g1 *key, const uint8_t *msg, size_t len,
         const alt_bn128_g2 *signature))
 {
-    return bls_g2_verify(key, msg, len, signature) != 0;
+    return bls_g2_verify(key, msg, len, signature) & 1;
 }
 
 ALT_BN128_ENTRY(void, bls_g2_prove, (alt_bn128_g2 *proof, const alt_bn128_fr *secret))
@@ -859,7 +860,7 @@ ALT_BN128_ENTRY(void, bls_g2_prove, (alt_bn128_g2 *proof, const alt_bn128_fr *se
 ALT_BN128_ENTRY(bool, bls_g2_verify_proof, (alt_bn128_bls_g2_proven_key *r, const alt_bn128_g1 *key,
         const alt_bn128_g2 *proof))
 {
-    return bls_g2_verify_proof(r, key, proof) != 0;
+    return bls_g2_verify_proof(r, key, proof) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, bls_g2_aggregate, (alt_bn128_g2 *r,
@@ -871,13 +872,13 @@ ALT_BN128_ENTRY(alt_bn128_status, bls_g2_aggregate, (alt_bn128_g2 *r,
 ALT_BN128_ENTRY(bool, bls_g2_fast_aggregate_verify, (const alt_bn128_bls_g2_proven_key *keys,
         size_t n, const uint8_t *msg, size_t len, const alt_bn128_g2 *signature))
 {
-    return bls_g2_fast_aggregate_verify(keys, n, msg, len, signature) != 0;
+    return bls_g2_fast_aggregate_verify(keys, n, msg, len, signature) & 1;
 }
 
 ALT_BN128_ENTRY(bool, bls_g2_aggregate_verify, (const alt_bn128_bls_g2_proven_key *keys,
         const alt_bn128_message *messages, size_t n, const alt_bn128_g2 *signature))
 {
-    return bls_g2_aggregate_verify(keys, messages, n, signature) != 0;
+    return bls_g2_aggregate_verify(keys, messages, n, signature) & 1;
 }
 
 ALT_BN128_ENTRY(alt_bn128_status, evm_add, (uint8_t out[64], const uint8_t *in, size_t len))

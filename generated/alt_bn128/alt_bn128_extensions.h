@@ -7,13 +7,13 @@
 
 static alt_bn128_status fp2_from_bytes(fp2 *r, const uint8_t *in, size_t len)
 {
-    const size_t part = ALT_BN128_FP_BYTES;
+    const size_t size = ALT_BN128_FP_BYTES;
     fp2 value;
     if (len != ALT_BN128_FP2_BYTES)
         return ALT_BN128_ERR_LENGTH;
-    if (fp_from_bytes(&value.c0, in + 0 * part, part) != ALT_BN128_OK)
+    if (fp_from_bytes(&value.c0, in + 0 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
-    if (fp_from_bytes(&value.c1, in + 1 * part, part) != ALT_BN128_OK)
+    if (fp_from_bytes(&value.c1, in + 1 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
     *r = value;
     return ALT_BN128_OK;
@@ -27,15 +27,15 @@ static void fp2_to_bytes(uint8_t *out, const fp2 *a)
 
 static alt_bn128_status fp6_from_bytes(fp6 *r, const uint8_t *in, size_t len)
 {
-    const size_t part = ALT_BN128_FP2_BYTES;
+    const size_t size = ALT_BN128_FP2_BYTES;
     fp6 value;
     if (len != ALT_BN128_FP6_BYTES)
         return ALT_BN128_ERR_LENGTH;
-    if (fp2_from_bytes(&value.c0, in + 0 * part, part) != ALT_BN128_OK)
+    if (fp2_from_bytes(&value.c0, in + 0 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
-    if (fp2_from_bytes(&value.c1, in + 1 * part, part) != ALT_BN128_OK)
+    if (fp2_from_bytes(&value.c1, in + 1 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
-    if (fp2_from_bytes(&value.c2, in + 2 * part, part) != ALT_BN128_OK)
+    if (fp2_from_bytes(&value.c2, in + 2 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
     *r = value;
     return ALT_BN128_OK;
@@ -50,13 +50,13 @@ static void fp6_to_bytes(uint8_t *out, const fp6 *a)
 
 static alt_bn128_status fp12_from_bytes(fp12 *r, const uint8_t *in, size_t len)
 {
-    const size_t part = ALT_BN128_FP6_BYTES;
+    const size_t size = ALT_BN128_FP6_BYTES;
     fp12 value;
     if (len != ALT_BN128_FP12_BYTES)
         return ALT_BN128_ERR_LENGTH;
-    if (fp6_from_bytes(&value.c0, in + 0 * part, part) != ALT_BN128_OK)
+    if (fp6_from_bytes(&value.c0, in + 0 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
-    if (fp6_from_bytes(&value.c1, in + 1 * part, part) != ALT_BN128_OK)
+    if (fp6_from_bytes(&value.c1, in + 1 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
     *r = value;
     return ALT_BN128_OK;

@@ -252,13 +252,13 @@ static alt_bn128_status g1_from_coordinates(g1 *r, const g1_affine *a)
 
 static alt_bn128_status g1_affine_from_bytes(g1_affine *r, const uint8_t *in, size_t len)
 {
-    const size_t part = ALT_BN128_FP_BYTES;
+    const size_t size = ALT_BN128_FP_BYTES;
     g1_affine value;
     if (len != ALT_BN128_G1_BYTES)
         return ALT_BN128_ERR_LENGTH;
-    if (fp_from_bytes(&value.x, in + 0 * part, part) != ALT_BN128_OK)
+    if (fp_from_bytes(&value.x, in + 0 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
-    if (fp_from_bytes(&value.y, in + 1 * part, part) != ALT_BN128_OK)
+    if (fp_from_bytes(&value.y, in + 1 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
     *r = value;
     return ALT_BN128_OK;
@@ -322,13 +322,13 @@ static alt_bn128_status g2_from_coordinates(g2 *r, const g2_affine *a)
 
 static alt_bn128_status g2_affine_from_bytes(g2_affine *r, const uint8_t *in, size_t len)
 {
-    const size_t part = ALT_BN128_FP2_BYTES;
+    const size_t size = ALT_BN128_FP2_BYTES;
     g2_affine value;
     if (len != ALT_BN128_G2_BYTES)
         return ALT_BN128_ERR_LENGTH;
-    if (fp2_from_bytes(&value.x, in + 0 * part, part) != ALT_BN128_OK)
+    if (fp2_from_bytes(&value.x, in + 0 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
-    if (fp2_from_bytes(&value.y, in + 1 * part, part) != ALT_BN128_OK)
+    if (fp2_from_bytes(&value.y, in + 1 * size, size) != ALT_BN128_OK)
         return ALT_BN128_ERR_ENCODING;
     *r = value;
     return ALT_BN128_OK;

@@ -31,7 +31,7 @@
 #define ALT_BN128_USE_C64
 #define ALT_BN128_DISPATCH
 #define ALT_BN128_DISPATCH_X86_64
-#elif defined(__SIZEOF_INT128__) && __SIZEOF_POINTER__ == 8
+#elif defined(__SIZEOF_INT128__) && __SIZEOF_POINTER__ == 8 && !defined(__wasm__)
 #define ALT_BN128_USE_C64
 #else
 #define ALT_BN128_USE_C32

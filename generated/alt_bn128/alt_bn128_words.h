@@ -27,7 +27,8 @@ typedef int64_t signed_double_word;
 #else
 typedef uint64_t word;
 typedef int64_t signed_word;
-#if defined(__SIZEOF_INT128__) && !defined(ALT_BN128_NO_INT128)
+/* WebAssembly has the type but no wide product, so the compiler would call its runtime. */
+#if defined(__SIZEOF_INT128__) && !defined(__wasm__) && !defined(ALT_BN128_NO_INT128)
 __extension__ typedef unsigned __int128 double_word;
 __extension__ typedef __int128 signed_double_word;
 #define ALT_BN128_HAS_DOUBLE_WORD

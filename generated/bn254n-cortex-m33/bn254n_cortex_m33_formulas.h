@@ -1467,77 +1467,77 @@ static void fp12_decompress(fp12 *r, const fp12 *a, const fp2 *w3)
 /* r = f^((p^6 - 1)(p^2 + 1)). */
 static void fp12_easy_part(fp12 *r, const fp12 *f)
 {
-    fp12 g0, g1;
-    fp12_conj(&g0, f);
-    fp12_inv(&g1, f);
-    fp12_mul(&g0, &g0, &g1);                            /* f^(p^6 - 1) */
-    fp12_frobenius2(&g1, &g0);
-    fp12_mul(r, &g1, &g0);
+    fp12 v0, v1;
+    fp12_conj(&v0, f);
+    fp12_inv(&v1, f);
+    fp12_mul(&v0, &v0, &v1);                            /* f^(p^6 - 1) */
+    fp12_frobenius2(&v1, &v0);
+    fp12_mul(r, &v1, &v0);
 }
 
 /* r = f^((p^4 - p^2 + 1)/r) = y0 y1^2 y2^6 y3^12 y4^18 y5^30 y6^36 (Scott et al.). */
 static void fp12_hard_part(fp12 *r, const fp12 *f)
 {
-    fp12 g0, g1, g2, g3;
-    fp12_pow_u(&g0, f);                                 /* f^u */
-    fp12_pow_u(&g1, &g0);                               /* f^(u^2) */
-    fp12_pow_u(&g2, &g1);                               /* f^(u^3) */
-    fp12_frobenius1(&g3, &g2);
-    fp12_mul(&g2, &g2, &g3);
-    fp12_conj(&g2, &g2);                                /* y6 */
-    fp12_cyclotomic_sqr(&g2, &g2);
-    fp12_frobenius1(&g3, &g1);
-    fp12_mul(&g3, &g0, &g3);
-    fp12_conj(&g3, &g3);                                /* y4 */
-    fp12_mul(&g2, &g2, &g3);
-    fp12_conj(&g3, &g1);                                /* y5 */
-    fp12_mul(&g2, &g2, &g3);
-    fp12_frobenius1(&g0, &g0);
-    fp12_conj(&g0, &g0);                                /* y3 */
-    fp12_mul(&g0, &g0, &g3);
-    fp12_mul(&g0, &g0, &g2);
-    fp12_frobenius2(&g1, &g1);                          /* y2 */
-    fp12_mul(&g1, &g2, &g1);
-    fp12_cyclotomic_sqr(&g0, &g0);
-    fp12_mul(&g0, &g0, &g1);
-    fp12_cyclotomic_sqr(&g0, &g0);
-    fp12_frobenius1(&g1, f);
-    fp12_frobenius2(&g2, f);
-    fp12_mul(&g1, &g1, &g2);
-    fp12_frobenius3(&g2, f);
-    fp12_mul(&g1, &g1, &g2);                            /* y0 */
-    fp12_conj(&g2, f);                                  /* y1 */
-    fp12_mul(&g2, &g0, &g2);
-    fp12_cyclotomic_sqr(&g2, &g2);
-    fp12_mul(&g0, &g0, &g1);
-    fp12_mul(r, &g2, &g0);
+    fp12 v0, v1, v2, v3;
+    fp12_pow_u(&v0, f);                                 /* f^u */
+    fp12_pow_u(&v1, &v0);                               /* f^(u^2) */
+    fp12_pow_u(&v2, &v1);                               /* f^(u^3) */
+    fp12_frobenius1(&v3, &v2);
+    fp12_mul(&v2, &v2, &v3);
+    fp12_conj(&v2, &v2);                                /* y6 */
+    fp12_cyclotomic_sqr(&v2, &v2);
+    fp12_frobenius1(&v3, &v1);
+    fp12_mul(&v3, &v0, &v3);
+    fp12_conj(&v3, &v3);                                /* y4 */
+    fp12_mul(&v2, &v2, &v3);
+    fp12_conj(&v3, &v1);                                /* y5 */
+    fp12_mul(&v2, &v2, &v3);
+    fp12_frobenius1(&v0, &v0);
+    fp12_conj(&v0, &v0);                                /* y3 */
+    fp12_mul(&v0, &v0, &v3);
+    fp12_mul(&v0, &v0, &v2);
+    fp12_frobenius2(&v1, &v1);                          /* y2 */
+    fp12_mul(&v1, &v2, &v1);
+    fp12_cyclotomic_sqr(&v0, &v0);
+    fp12_mul(&v0, &v0, &v1);
+    fp12_cyclotomic_sqr(&v0, &v0);
+    fp12_frobenius1(&v1, f);
+    fp12_frobenius2(&v2, f);
+    fp12_mul(&v1, &v1, &v2);
+    fp12_frobenius3(&v2, f);
+    fp12_mul(&v1, &v1, &v2);                            /* y0 */
+    fp12_conj(&v2, f);                                  /* y1 */
+    fp12_mul(&v2, &v0, &v2);
+    fp12_cyclotomic_sqr(&v2, &v2);
+    fp12_mul(&v0, &v0, &v1);
+    fp12_mul(r, &v2, &v0);
 }
 
 /* The hard part to the power 2u(6u^2 + 3u + 1) (Fuentes-Castaneda et al.). */
 static void fp12_scaled_hard_part(fp12 *r, const fp12 *f)
 {
-    fp12 g0, g1, g2, g3;
-    fp12_pow_u(&g0, f);
-    fp12_cyclotomic_sqr(&g0, &g0);                      /* f^(2u) */
-    fp12_cyclotomic_sqr(&g1, &g0);
-    fp12_mul(&g1, &g1, &g0);                            /* f^(6u) */
-    fp12_pow_u(&g2, &g1);                               /* f^(6u^2) */
-    fp12_cyclotomic_sqr(&g3, &g2);
-    fp12_pow_u(&g3, &g3);
-    fp12_mul(&g3, &g3, &g2);
-    fp12_mul(&g1, &g3, &g1);                            /* a = f^(12u^3 + 6u^2 + 6u) */
-    fp12_conj(&g0, &g0);
-    fp12_mul(&g0, &g1, &g0);                            /* b = a / f^(2u) */
-    fp12_mul(&g2, &g1, &g2);
-    fp12_mul(&g2, &g2, f);
-    fp12_frobenius1(&g3, &g0);
-    fp12_mul(&g2, &g2, &g3);
-    fp12_frobenius2(&g1, &g1);
-    fp12_mul(&g1, &g2, &g1);
-    fp12_conj(&g2, f);
-    fp12_mul(&g0, &g0, &g2);
-    fp12_frobenius3(&g0, &g0);
-    fp12_mul(r, &g1, &g0);
+    fp12 v0, v1, v2, v3;
+    fp12_pow_u(&v0, f);
+    fp12_cyclotomic_sqr(&v0, &v0);                      /* f^(2u) */
+    fp12_cyclotomic_sqr(&v1, &v0);
+    fp12_mul(&v1, &v1, &v0);                            /* f^(6u) */
+    fp12_pow_u(&v2, &v1);                               /* f^(6u^2) */
+    fp12_cyclotomic_sqr(&v3, &v2);
+    fp12_pow_u(&v3, &v3);
+    fp12_mul(&v3, &v3, &v2);
+    fp12_mul(&v1, &v3, &v1);                            /* a = f^(12u^3 + 6u^2 + 6u) */
+    fp12_conj(&v0, &v0);
+    fp12_mul(&v0, &v1, &v0);                            /* b = a / f^(2u) */
+    fp12_mul(&v2, &v1, &v2);
+    fp12_mul(&v2, &v2, f);
+    fp12_frobenius1(&v3, &v0);
+    fp12_mul(&v2, &v2, &v3);
+    fp12_frobenius2(&v1, &v1);
+    fp12_mul(&v1, &v2, &v1);
+    fp12_conj(&v2, f);
+    fp12_mul(&v0, &v0, &v2);
+    fp12_frobenius3(&v0, &v0);
+    fp12_mul(r, &v1, &v0);
 }
 
 static inline void fp12_cyclotomic_sqr_times(fp12 *r, const fp12 *a, int times)

@@ -4,7 +4,8 @@
  */
 
 /* One target's entry points. They are the public functions, unless the target is picked at run
- * time. Each target's C file includes this last. */
+ * time. Each target's C file includes this last. A bool is a mask's lowest bit, since comparing the
+ * mask with 0 would take an IT block in Thumb-2. */
 #ifdef BN254N_DISPATCH
 #define BN254N_ENTRY(type, name, parameters) \
     BN254N_HIDDEN type BN254N_SYMBOL(entry_##name) parameters; \
@@ -25,7 +26,7 @@ BN254N_ENTRY(void, fp_to_bytes, (uint8_t *out, const bn254n_fp *a))
 
 BN254N_ENTRY(bool, fp_equal, (const bn254n_fp *a, const bn254n_fp *b))
 {
-    return fp_equal(a, b) != 0;
+    return fp_equal(a, b) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, fr_from_bytes, (bn254n_fr *r, const uint8_t *in, size_t len))
@@ -40,7 +41,7 @@ BN254N_ENTRY(void, fr_to_bytes, (uint8_t *out, const bn254n_fr *a))
 
 BN254N_ENTRY(bool, fr_equal, (const bn254n_fr *a, const bn254n_fr *b))
 {
-    return fr_equal(a, b) != 0;
+    return fr_equal(a, b) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, fp2_from_bytes, (bn254n_fp2 *r, const uint8_t *in, size_t len))
@@ -55,7 +56,7 @@ BN254N_ENTRY(void, fp2_to_bytes, (uint8_t *out, const bn254n_fp2 *a))
 
 BN254N_ENTRY(bool, fp2_equal, (const bn254n_fp2 *a, const bn254n_fp2 *b))
 {
-    return fp2_equal(a, b) != 0;
+    return fp2_equal(a, b) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, fp6_from_bytes, (bn254n_fp6 *r, const uint8_t *in, size_t len))
@@ -70,7 +71,7 @@ BN254N_ENTRY(void, fp6_to_bytes, (uint8_t *out, const bn254n_fp6 *a))
 
 BN254N_ENTRY(bool, fp6_equal, (const bn254n_fp6 *a, const bn254n_fp6 *b))
 {
-    return fp6_equal(a, b) != 0;
+    return fp6_equal(a, b) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, fp12_from_bytes, (bn254n_fp12 *r, const uint8_t *in, size_t len))
@@ -85,7 +86,7 @@ BN254N_ENTRY(void, fp12_to_bytes, (uint8_t *out, const bn254n_fp12 *a))
 
 BN254N_ENTRY(bool, fp12_equal, (const bn254n_fp12 *a, const bn254n_fp12 *b))
 {
-    return fp12_equal(a, b) != 0;
+    return fp12_equal(a, b) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, g1_from_bytes, (bn254n_g1 *r, const uint8_t *in, size_t len))
@@ -100,7 +101,7 @@ BN254N_ENTRY(void, g1_to_bytes, (uint8_t *out, const bn254n_g1 *a))
 
 BN254N_ENTRY(bool, g1_equal, (const bn254n_g1 *a, const bn254n_g1 *b))
 {
-    return g1_equal(a, b) != 0;
+    return g1_equal(a, b) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, g2_from_bytes, (bn254n_g2 *r, const uint8_t *in, size_t len))
@@ -115,7 +116,7 @@ BN254N_ENTRY(void, g2_to_bytes, (uint8_t *out, const bn254n_g2 *a))
 
 BN254N_ENTRY(bool, g2_equal, (const bn254n_g2 *a, const bn254n_g2 *b))
 {
-    return g2_equal(a, b) != 0;
+    return g2_equal(a, b) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, gt_from_bytes, (bn254n_gt *r, const uint8_t *in, size_t len))
@@ -130,7 +131,7 @@ BN254N_ENTRY(void, gt_to_bytes, (uint8_t *out, const bn254n_gt *a))
 
 BN254N_ENTRY(bool, gt_equal, (const bn254n_gt *a, const bn254n_gt *b))
 {
-    return gt_equal(a, b) != 0;
+    return gt_equal(a, b) & 1;
 }
 
 BN254N_ENTRY(void, fp_add, (bn254n_fp *r, const bn254n_fp *a, const bn254n_fp *b))
@@ -285,17 +286,17 @@ BN254N_ENTRY(void, fp12_inv, (bn254n_fp12 *r, const bn254n_fp12 *a))
 
 BN254N_ENTRY(bool, fp_sqrt, (bn254n_fp *r, const bn254n_fp *a))
 {
-    return fp_sqrt(r, a) != 0;
+    return fp_sqrt(r, a) & 1;
 }
 
 BN254N_ENTRY(bool, fr_sqrt, (bn254n_fr *r, const bn254n_fr *a))
 {
-    return fr_sqrt(r, a) != 0;
+    return fr_sqrt(r, a) & 1;
 }
 
 BN254N_ENTRY(bool, fp2_sqrt, (bn254n_fp2 *r, const bn254n_fp2 *a))
 {
-    return fp2_sqrt(r, a) != 0;
+    return fp2_sqrt(r, a) & 1;
 }
 
 BN254N_ENTRY(void, fp_from_bytes_reduced, (bn254n_fp *r, const uint8_t *in, size_t len))
@@ -376,7 +377,7 @@ BN254N_ENTRY(void, g1_mul_generator, (bn254n_g1 *r, const uint8_t *k, size_t len
 
 BN254N_ENTRY(bool, g1_is_infinity, (const bn254n_g1 *a))
 {
-    return g1_is_infinity(a) != 0;
+    return g1_is_infinity(a) & 1;
 }
 
 BN254N_ENTRY(void, g2_generator, (bn254n_g2 *r))
@@ -422,7 +423,7 @@ BN254N_ENTRY(void, g2_mul_generator, (bn254n_g2 *r, const uint8_t *k, size_t len
 
 BN254N_ENTRY(bool, g2_is_infinity, (const bn254n_g2 *a))
 {
-    return g2_is_infinity(a) != 0;
+    return g2_is_infinity(a) & 1;
 }
 
 BN254N_ENTRY(void, g1_mul_batch, (bn254n_g1 *r, const bn254n_g1 *a, const uint8_t *k, size_t len,
@@ -564,7 +565,7 @@ BN254N_ENTRY(void, pairing_product, (bn254n_gt *r, const bn254n_g1 *p, const bn2
 
 BN254N_ENTRY(bool, pairing_check, (const bn254n_g1 *p, const bn254n_g2 *q, size_t n))
 {
-    return pairing_check(p, q, n) != 0;
+    return pairing_check(p, q, n) & 1;
 }
 
 BN254N_ENTRY(void, pairing_batch, (bn254n_gt *r, const bn254n_g1 *p, const bn254n_g2 *q, size_t n))
@@ -781,7 +782,7 @@ BN254N_ENTRY(void, bls_g1_sign, (bn254n_g1 *signature, const bn254n_fr *secret, 
 BN254N_ENTRY(bool, bls_g1_verify, (const bn254n_g2 *key, const uint8_t *msg, size_t len,
         const bn254n_g1 *signature))
 {
-    return bls_g1_verify(key, msg, len, signature) != 0;
+    return bls_g1_verify(key, msg, len, signature) & 1;
 }
 
 BN254N_ENTRY(void, bls_g1_prove, (bn254n_g1 *proof, const bn254n_fr *secret))
@@ -792,7 +793,7 @@ BN254N_ENTRY(void, bls_g1_prove, (bn254n_g1 *proof, const bn254n_fr *secret))
 BN254N_ENTRY(bool, bls_g1_verify_proof, (bn254n_bls_g1_proven_key *r, const bn254n_g2 *key,
         const bn254n_g1 *proof))
 {
-    return bls_g1_verify_proof(r, key, proof) != 0;
+    return bls_g1_verify_proof(r, key, proof) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, bls_g1_aggregate, (bn254n_g1 *r, const bn254n_g1 *signatures,
@@ -804,13 +805,13 @@ BN254N_ENTRY(bn254n_status, bls_g1_aggregate, (bn254n_g1 *r, const bn254n_g1 *si
 BN254N_ENTRY(bool, bls_g1_fast_aggregate_verify, (const bn254n_bls_g1_proven_key *keys, size_t n,
         const uint8_t *msg, size_t len, const bn254n_g1 *signature))
 {
-    return bls_g1_fast_aggregate_verify(keys, n, msg, len, signature) != 0;
+    return bls_g1_fast_aggregate_verify(keys, n, msg, len, signature) & 1;
 }
 
 BN254N_ENTRY(bool, bls_g1_aggregate_verify, (const bn254n_bls_g1_proven_key *keys,
         const bn254n_message *messages, size_t n, const bn254n_g1 *signature))
 {
-    return bls_g1_aggregate_verify(keys, messages, n, signature) != 0;
+    return bls_g1_aggregate_verify(keys, messages, n, signature) & 1;
 }
 
 BN254N_ENTRY(void, bls_g2_public_key, (bn254n_g1 *key, const bn254n_fr *secret))
@@ -827,7 +828,7 @@ BN254N_ENTRY(void, bls_g2_sign, (bn254n_g2 *signature, const bn254n_fr *secret, 
 BN254N_ENTRY(bool, bls_g2_verify, (const bn254n_g1 *key, const uint8_t *msg, size_t len,
         const bn254n_g2 *signature))
 {
-    return bls_g2_verify(key, msg, len, signature) != 0;
+    return bls_g2_verify(key, msg, len, signature) & 1;
 }
 
 BN254N_ENTRY(void, bls_g2_prove, (bn254n_g2 *proof, const bn254n_fr *secret))
@@ -838,7 +839,7 @@ BN254N_ENTRY(void, bls_g2_prove, (bn254n_g2 *proof, const bn254n_fr *secret))
 BN254N_ENTRY(bool, bls_g2_verify_proof, (bn254n_bls_g2_proven_key *r, const bn254n_g1 *key,
         const bn254n_g2 *proof))
 {
-    return bls_g2_verify_proof(r, key, proof) != 0;
+    return bls_g2_verify_proof(r, key, proof) & 1;
 }
 
 BN254N_ENTRY(bn254n_status, bls_g2_aggregate, (bn254n_g2 *r, const bn254n_g2 *signatures,
@@ -850,13 +851,13 @@ BN254N_ENTRY(bn254n_status, bls_g2_aggregate, (bn254n_g2 *r, const bn254n_g2 *si
 BN254N_ENTRY(bool, bls_g2_fast_aggregate_verify, (const bn254n_bls_g2_proven_key *keys, size_t n,
         const uint8_t *msg, size_t len, const bn254n_g2 *signature))
 {
-    return bls_g2_fast_aggregate_verify(keys, n, msg, len, signature) != 0;
+    return bls_g2_fast_aggregate_verify(keys, n, msg, len, signature) & 1;
 }
 
 BN254N_ENTRY(bool, bls_g2_aggregate_verify, (const bn254n_bls_g2_proven_key *keys,
         const bn254n_message *messages, size_t n, const bn254n_g2 *signature))
 {
-    return bls_g2_aggregate_verify(keys, messages, n, signature) != 0;
+    return bls_g2_aggregate_verify(keys, messages, n, signature) & 1;
 }
 
 BN254N_ENTRY(const char *, backend, (void))

@@ -4,7 +4,8 @@
  */
 
 /* One target's entry points. They are the public functions, unless the target is picked at run
- * time. Each target's C file includes this last. */
+ * time. Each target's C file includes this last. A bool is a mask's lowest bit, since comparing the
+ * mask with 0 would take an IT block in Thumb-2. */
 #ifdef DCLXVI_DISPATCH
 #define DCLXVI_ENTRY(type, name, parameters) \
     DCLXVI_HIDDEN type DCLXVI_SYMBOL(entry_##name) parameters; \
@@ -38,7 +39,7 @@ DCLXVI_ENTRY(void, fp_to_bytes, (uint8_t *out, const dclxvi_fp *a))
 DCLXVI_ENTRY(bool, fp_equal, (const dclxvi_fp *a, const dclxvi_fp *b))
 {
     DCLXVI_ENTER();
-    bool result = fp_equal(a, b) != 0;
+    bool result = fp_equal(a, b) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -55,7 +56,7 @@ DCLXVI_ENTRY(void, fr_to_bytes, (uint8_t *out, const dclxvi_fr *a))
 
 DCLXVI_ENTRY(bool, fr_equal, (const dclxvi_fr *a, const dclxvi_fr *b))
 {
-    return fr_equal(a, b) != 0;
+    return fr_equal(a, b) & 1;
 }
 
 DCLXVI_ENTRY(dclxvi_status, fp2_from_bytes, (dclxvi_fp2 *r, const uint8_t *in, size_t len))
@@ -76,7 +77,7 @@ DCLXVI_ENTRY(void, fp2_to_bytes, (uint8_t *out, const dclxvi_fp2 *a))
 DCLXVI_ENTRY(bool, fp2_equal, (const dclxvi_fp2 *a, const dclxvi_fp2 *b))
 {
     DCLXVI_ENTER();
-    bool result = fp2_equal(a, b) != 0;
+    bool result = fp2_equal(a, b) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -99,7 +100,7 @@ DCLXVI_ENTRY(void, fp6_to_bytes, (uint8_t *out, const dclxvi_fp6 *a))
 DCLXVI_ENTRY(bool, fp6_equal, (const dclxvi_fp6 *a, const dclxvi_fp6 *b))
 {
     DCLXVI_ENTER();
-    bool result = fp6_equal(a, b) != 0;
+    bool result = fp6_equal(a, b) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -122,7 +123,7 @@ DCLXVI_ENTRY(void, fp12_to_bytes, (uint8_t *out, const dclxvi_fp12 *a))
 DCLXVI_ENTRY(bool, fp12_equal, (const dclxvi_fp12 *a, const dclxvi_fp12 *b))
 {
     DCLXVI_ENTER();
-    bool result = fp12_equal(a, b) != 0;
+    bool result = fp12_equal(a, b) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -145,7 +146,7 @@ DCLXVI_ENTRY(void, g1_to_bytes, (uint8_t *out, const dclxvi_g1 *a))
 DCLXVI_ENTRY(bool, g1_equal, (const dclxvi_g1 *a, const dclxvi_g1 *b))
 {
     DCLXVI_ENTER();
-    bool result = g1_equal(a, b) != 0;
+    bool result = g1_equal(a, b) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -168,7 +169,7 @@ DCLXVI_ENTRY(void, g2_to_bytes, (uint8_t *out, const dclxvi_g2 *a))
 DCLXVI_ENTRY(bool, g2_equal, (const dclxvi_g2 *a, const dclxvi_g2 *b))
 {
     DCLXVI_ENTER();
-    bool result = g2_equal(a, b) != 0;
+    bool result = g2_equal(a, b) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -191,7 +192,7 @@ DCLXVI_ENTRY(void, gt_to_bytes, (uint8_t *out, const dclxvi_gt *a))
 DCLXVI_ENTRY(bool, gt_equal, (const dclxvi_gt *a, const dclxvi_gt *b))
 {
     DCLXVI_ENTER();
-    bool result = gt_equal(a, b) != 0;
+    bool result = gt_equal(a, b) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -397,20 +398,20 @@ DCLXVI_ENTRY(void, fp12_inv, (dclxvi_fp12 *r, const dclxvi_fp12 *a))
 DCLXVI_ENTRY(bool, fp_sqrt, (dclxvi_fp *r, const dclxvi_fp *a))
 {
     DCLXVI_ENTER();
-    bool result = fp_sqrt(r, a) != 0;
+    bool result = fp_sqrt(r, a) & 1;
     DCLXVI_LEAVE();
     return result;
 }
 
 DCLXVI_ENTRY(bool, fr_sqrt, (dclxvi_fr *r, const dclxvi_fr *a))
 {
-    return fr_sqrt(r, a) != 0;
+    return fr_sqrt(r, a) & 1;
 }
 
 DCLXVI_ENTRY(bool, fp2_sqrt, (dclxvi_fp2 *r, const dclxvi_fp2 *a))
 {
     DCLXVI_ENTER();
-    bool result = fp2_sqrt(r, a) != 0;
+    bool result = fp2_sqrt(r, a) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -518,7 +519,7 @@ DCLXVI_ENTRY(void, g1_mul_generator, (dclxvi_g1 *r, const uint8_t *k, size_t len
 DCLXVI_ENTRY(bool, g1_is_infinity, (const dclxvi_g1 *a))
 {
     DCLXVI_ENTER();
-    bool result = g1_is_infinity(a) != 0;
+    bool result = g1_is_infinity(a) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -583,7 +584,7 @@ DCLXVI_ENTRY(void, g2_mul_generator, (dclxvi_g2 *r, const uint8_t *k, size_t len
 DCLXVI_ENTRY(bool, g2_is_infinity, (const dclxvi_g2 *a))
 {
     DCLXVI_ENTER();
-    bool result = g2_is_infinity(a) != 0;
+    bool result = g2_is_infinity(a) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -786,7 +787,7 @@ DCLXVI_ENTRY(void, pairing_product, (dclxvi_gt *r, const dclxvi_g1 *p, const dcl
 DCLXVI_ENTRY(bool, pairing_check, (const dclxvi_g1 *p, const dclxvi_g2 *q, size_t n))
 {
     DCLXVI_ENTER();
-    bool result = pairing_check(p, q, n) != 0;
+    bool result = pairing_check(p, q, n) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -1088,7 +1089,7 @@ DCLXVI_ENTRY(bool, bls_g1_verify, (const dclxvi_g2 *key, const uint8_t *msg, siz
         const dclxvi_g1 *signature))
 {
     DCLXVI_ENTER();
-    bool result = bls_g1_verify(key, msg, len, signature) != 0;
+    bool result = bls_g1_verify(key, msg, len, signature) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -1104,7 +1105,7 @@ DCLXVI_ENTRY(bool, bls_g1_verify_proof, (dclxvi_bls_g1_proven_key *r, const dclx
         const dclxvi_g1 *proof))
 {
     DCLXVI_ENTER();
-    bool result = bls_g1_verify_proof(r, key, proof) != 0;
+    bool result = bls_g1_verify_proof(r, key, proof) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -1122,7 +1123,7 @@ DCLXVI_ENTRY(bool, bls_g1_fast_aggregate_verify, (const dclxvi_bls_g1_proven_key
         const uint8_t *msg, size_t len, const dclxvi_g1 *signature))
 {
     DCLXVI_ENTER();
-    bool result = bls_g1_fast_aggregate_verify(keys, n, msg, len, signature) != 0;
+    bool result = bls_g1_fast_aggregate_verify(keys, n, msg, len, signature) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -1131,7 +1132,7 @@ DCLXVI_ENTRY(bool, bls_g1_aggregate_verify, (const dclxvi_bls_g1_proven_key *key
         const dclxvi_message *messages, size_t n, const dclxvi_g1 *signature))
 {
     DCLXVI_ENTER();
-    bool result = bls_g1_aggregate_verify(keys, messages, n, signature) != 0;
+    bool result = bls_g1_aggregate_verify(keys, messages, n, signature) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -1155,7 +1156,7 @@ DCLXVI_ENTRY(bool, bls_g2_verify, (const dclxvi_g1 *key, const uint8_t *msg, siz
         const dclxvi_g2 *signature))
 {
     DCLXVI_ENTER();
-    bool result = bls_g2_verify(key, msg, len, signature) != 0;
+    bool result = bls_g2_verify(key, msg, len, signature) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -1171,7 +1172,7 @@ DCLXVI_ENTRY(bool, bls_g2_verify_proof, (dclxvi_bls_g2_proven_key *r, const dclx
         const dclxvi_g2 *proof))
 {
     DCLXVI_ENTER();
-    bool result = bls_g2_verify_proof(r, key, proof) != 0;
+    bool result = bls_g2_verify_proof(r, key, proof) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -1189,7 +1190,7 @@ DCLXVI_ENTRY(bool, bls_g2_fast_aggregate_verify, (const dclxvi_bls_g2_proven_key
         const uint8_t *msg, size_t len, const dclxvi_g2 *signature))
 {
     DCLXVI_ENTER();
-    bool result = bls_g2_fast_aggregate_verify(keys, n, msg, len, signature) != 0;
+    bool result = bls_g2_fast_aggregate_verify(keys, n, msg, len, signature) & 1;
     DCLXVI_LEAVE();
     return result;
 }
@@ -1198,7 +1199,7 @@ DCLXVI_ENTRY(bool, bls_g2_aggregate_verify, (const dclxvi_bls_g2_proven_key *key
         const dclxvi_message *messages, size_t n, const dclxvi_g2 *signature))
 {
     DCLXVI_ENTER();
-    bool result = bls_g2_aggregate_verify(keys, messages, n, signature) != 0;
+    bool result = bls_g2_aggregate_verify(keys, messages, n, signature) & 1;
     DCLXVI_LEAVE();
     return result;
 }

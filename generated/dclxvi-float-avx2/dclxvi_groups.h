@@ -252,13 +252,13 @@ static dclxvi_status g1_from_coordinates(g1 *r, const g1_affine *a)
 
 static dclxvi_status g1_affine_from_bytes(g1_affine *r, const uint8_t *in, size_t len)
 {
-    const size_t part = DCLXVI_FP_BYTES;
+    const size_t size = DCLXVI_FP_BYTES;
     g1_affine value;
     if (len != DCLXVI_G1_BYTES)
         return DCLXVI_ERR_LENGTH;
-    if (fp_from_bytes(&value.x, in + 0 * part, part) != DCLXVI_OK)
+    if (fp_from_bytes(&value.x, in + 0 * size, size) != DCLXVI_OK)
         return DCLXVI_ERR_ENCODING;
-    if (fp_from_bytes(&value.y, in + 1 * part, part) != DCLXVI_OK)
+    if (fp_from_bytes(&value.y, in + 1 * size, size) != DCLXVI_OK)
         return DCLXVI_ERR_ENCODING;
     *r = value;
     return DCLXVI_OK;
@@ -322,13 +322,13 @@ static dclxvi_status g2_from_coordinates(g2 *r, const g2_affine *a)
 
 static dclxvi_status g2_affine_from_bytes(g2_affine *r, const uint8_t *in, size_t len)
 {
-    const size_t part = DCLXVI_FP2_BYTES;
+    const size_t size = DCLXVI_FP2_BYTES;
     g2_affine value;
     if (len != DCLXVI_G2_BYTES)
         return DCLXVI_ERR_LENGTH;
-    if (fp2_from_bytes(&value.x, in + 0 * part, part) != DCLXVI_OK)
+    if (fp2_from_bytes(&value.x, in + 0 * size, size) != DCLXVI_OK)
         return DCLXVI_ERR_ENCODING;
-    if (fp2_from_bytes(&value.y, in + 1 * part, part) != DCLXVI_OK)
+    if (fp2_from_bytes(&value.y, in + 1 * size, size) != DCLXVI_OK)
         return DCLXVI_ERR_ENCODING;
     *r = value;
     return DCLXVI_OK;
