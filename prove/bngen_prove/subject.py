@@ -1,18 +1,13 @@
 """The library that is being proved."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
-from bngen.curve import Curve, PrimeField, load_field
-from bngen.curve.derive import derive_curve
-from bngen.curve.entry import Entry
+from bngen.curve import Curve, PrimeField
+from bngen.emit.recorded import Recorded
 from bngen.errors import InputError
 from bngen.machine.description import Target
-from bngen.machine.targets import builtin_names, load_target, target_from
-from bngen.tomlfile import validated
+from bngen.machine.targets import load_target
 from bngen_verify.library import Library
 
 
@@ -31,37 +26,23 @@ class Subject:
 
     def __init__(self, library: Library) -> None:
         self.library, self.prefix = library, library.prefix
-        self.path = library.directory / "manifest.json"
-        self._manifest: dict[str, Any] = json.loads(self.path.read_bytes())
-        options = self._manifest.get("options")
-        self.compact = isinstance(options, dict) and options.get("optimize") == "size"
+        self._recorded = Recorded(library.directory)
+        self.path, self.compact = self._recorded.path, self._recorded.optimize == "size"
 
     @property
     def digests(self) -> dict[str, str]:
-        listed = self._manifest.get("files")
-        if not (isinstance(listed, dict) and listed):
+        if not self._recorded.digests:
             raise InputError(f"{self.path}: files: it lists none")
-        return {name: str(digest) for name, digest in listed.items()}
+        return self._recorded.digests
 
-    @cached_property
+    @property
     def field(self) -> Curve | PrimeField:
-        if (curve := self.library.manifest.curve) is None:
-            return load_field("field", hex(self.library.manifest.constants.p))
-        entry = validated(Entry, curve.model_dump(exclude={"name", "p", "r"}), str(self.path))
-        derived = derive_curve(curve.name, entry)
-        if (derived.p, derived.r) != (curve.p, curve.r):
-            raise InputError(f"{self.path}: curve: p and r are not those of u")
-        return derived
+        return self._recorded.subject
 
     def target(self, name: str) -> Target:
-        described = self._manifest.get("user_targets")
-        if isinstance(described, dict) and isinstance(described.get(name), dict):
-            target = target_from(described[name], f"{self.path}: user_targets.{name}")
-        elif name in builtin_names():
-            target = load_target(name)
-        else:
-            raise InputError(f"{self.path} does not describe the target {name}")
-        return target.optimized_for("size" if self.compact else "speed")
+        found = self._recorded.target(name)
+        target = load_target(found) if isinstance(found, str) else found
+        return target.optimized_for(self._recorded.optimize)
 
     def text(self, name: str) -> str:
         path = self.library.directory / name

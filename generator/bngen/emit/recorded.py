@@ -29,6 +29,7 @@ class _Manifest(BaseModel):
     prefix: str
     options: _Options
     user_targets: dict[str, dict[str, Any]]
+    files: dict[str, str] = {}
     curve: dict[str, Any] = {}
     field: dict[str, Any] = {}
 
@@ -49,7 +50,7 @@ class Recorded:
         if not require_known_format(self.path, record):
             raise InputError(f"{self.path} is not a manifest of bngen's")
         self._manifest = validated(_Manifest, record, str(self.path))
-        self.optimize = self._manifest.options.optimize
+        self.optimize, self.digests = self._manifest.options.optimize, self._manifest.files
 
     @cached_property
     def subject(self) -> Curve | PrimeField:
