@@ -56,7 +56,8 @@ test: tools lint
 	$(BIN)/python -m compileall -q generator verify prove
 	$(PYTEST)
 
-verify: tools $(VENV)/.development
+verify: $(VENV)/.development
+	@sh .ci/install-tools --verify
 	$(PYTEST) -m verify_tier
 	$(MATRIX) --tier verify
 

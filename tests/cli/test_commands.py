@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from support import bngen
+from support import bngen, bngen_here
 
 FIELD = "field", "f", "--modulus", "2^127 - 1"
 
@@ -15,41 +15,43 @@ def contents(directory):
 
 
 def test_listings():
-    curves = json.loads(bngen("curves", "--json").stdout)
-    targets = json.loads(bngen("targets", "--json").stdout)
+    curves = json.loads(bngen_here("curves", "--json").stdout)
+    targets = json.loads(bngen_here("targets", "--json").stdout)
     assert len(curves) == 24
     in_auto = {"aarch64", "c32", "c64", "x86-64", "x86-64-adx", "x86-64-bmi2", "x86-64-ifma"}
     assert {target["name"] for target in targets if target["auto"]} == in_auto
     assert len(targets) == 18
-    assert "Ethereum" in next(x for x in bngen("curves").stdout.splitlines() if "alt_bn128" in x)
-    assert "adcx" in next(x for x in bngen("targets").stdout.splitlines() if "x86-64-adx" in x)
+    assert "Ethereum" in next(
+        x for x in bngen_here("curves").stdout.splitlines() if "alt_bn128" in x
+    )
+    assert "adcx" in next(x for x in bngen_here("targets").stdout.splitlines() if "x86-64-adx" in x)
 
 
 def test_show():
-    report = json.loads(bngen("show", "BN254N", "--json").stdout)
+    report = json.loads(bngen_here("show", "BN254N", "--json").stdout)
     assert int(report["u"], 0) == -(2**62 + 2**55 + 1)
     assert report["security"]["bits"] == 100
     assert report["miller_loop"] == {"doublings": 64, "additions": 6}
     doubles = report["doubles"]
     assert doubles["basis"] == "montgomery" and 0 < doubles["margin_bits"] < 4
-    text = bngen("show", "bn254n").stdout
+    text = bngen_here("show", "bn254n").stdout
     assert f"{doubles['carry_passes']['long']} long" in text and doubles["tightest_routine"] in text
     assert report["security"]["source"] in text
     assert str(report["counts"]["pairing"]["products"]) in text
 
 
 def test_a_toy_curve_warns_on_stderr(tmp_path):
-    done = bngen("generate", "toy", "--u", "5", "--target", "c32", "-o", tmp_path)
+    done = bngen_here("generate", "toy", "--u", "5", "--target", "c32", "-o", tmp_path)
     assert "warning" in done.stderr and not done.stdout
 
 
 def test_a_core_whose_multiplier_leaks_warns(tmp_path):
-    assert "umull depends on" in bngen(*FIELD, "--target", "cortex-m3", "-o", tmp_path).stderr
-    assert "warning" not in bngen(*FIELD, "--target", "cortex-m4", "-o", tmp_path).stderr
+    assert "umull depends on" in bngen_here(*FIELD, "--target", "cortex-m3", "-o", tmp_path).stderr
+    assert "warning" not in bngen_here(*FIELD, "--target", "cortex-m4", "-o", tmp_path).stderr
 
 
 def test_the_manifest(tmp_path):
-    bngen("generate", "BN-P256", "--target", "X86_64", "--prefix", "tpm", "-o", tmp_path)
+    bngen_here("generate", "BN-P256", "--target", "X86_64", "--prefix", "tpm", "-o", tmp_path)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
     assert (manifest["kind"], manifest["prefix"]) == ("curve", "tpm")
     assert manifest["targets"] == ["x86-64"]
@@ -121,9 +123,10 @@ def test_an_edited_file_needs_force(tmp_path):
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
-def test_bad_input_gets_one_line_and_changes_nothing(tmp_path, arguments, cause):
+def test_bad_input_gets_one_line_and_changes_nothing(tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "broken.toml").write_text("[x]\nu = = 1\n")
-    done = bngen(*arguments, "-o", "out", cwd=tmp_path, check=False)
+    done = bngen_here(*arguments, "-o", "out")
     assert (done.returncode, done.stdout) == (2, "")
     (line,) = done.stderr.splitlines()
     assert cause in line

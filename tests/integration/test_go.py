@@ -67,6 +67,7 @@ def test_the_module_passes_vet_and_gofmt(project, library, go):
     assert run(tool("gofmt"), "-d", ROOT / "examples/go", CONSUMERS, *modules).stdout == ""
 
 
+@pytest.mark.verify_tier
 def test_the_module_passes_its_own_tests(library, go):
     done = go(library(*SMALLEST) / "go", "test", "-v", "-vet=off")
     assert "--- PASS: TestPairings" in done.stdout

@@ -12,11 +12,8 @@ import pytest
 
 from support import ROOT, run, tool
 
-# The wheel's library is for the example of a user's own target.
-ROUTES = {
-    "wheel": ("generate", "toy", "--u=-1919339036", "--target", ROOT / "examples/s390x/s390x.toml"),
-    "git": ("field", "f", "--modulus", "2^127 - 1", "--target", "c64"),
-}
+FIELD = "field", "f", "--modulus", "2^127 - 1", "--target"
+OWN_TARGET = ROOT / "examples/s390x/s390x.toml"
 PLACEHOLDERS = {
     "CURVE": "bn158",
     "NAME": "f",
@@ -43,8 +40,19 @@ def checkout(tmp_path):
     return copy
 
 
-@pytest.mark.parametrize("route", ROUTES)
-def test_generate_and_verify_outside_the_checkout(checkout, tmp_path, route):
+@pytest.mark.parametrize(
+    ("route", "arguments"),
+    [
+        ("wheel", (*FIELD, OWN_TARGET)),
+        pytest.param("git", (*FIELD, "c64"), marks=pytest.mark.verify_tier),
+        pytest.param(
+            "wheel",
+            ("generate", "toy", "--u=-1919339036", "--target", OWN_TARGET),
+            marks=pytest.mark.verify_tier,
+        ),
+    ],
+)
+def test_generate_and_verify_outside_the_checkout(checkout, tmp_path, route, arguments):
     environment = tmp_path / "environment"
     venv.create(environment)
     python, pip = environment / "bin/python", [sys.executable, "-m", "pip"]
@@ -62,7 +70,7 @@ def test_generate_and_verify_outside_the_checkout(checkout, tmp_path, route):
     where = "import bngen.resources as r, bngen_verify as v; print(r.TARGETS, v.__file__)"
     assert run(python, "-c", where, **options).stdout.count(str(environment)) == 2
     command = environment / "bin/bngen"
-    run(command, *ROUTES[route], "-o", "out", **options)
+    run(command, *arguments, "-o", "out", **options)
     assert "passed" in run(command, "verify", "out", "--allow-commands", **options).stdout
     assert "meet their contracts" in run(command, "prove", "out", **options).stdout
 

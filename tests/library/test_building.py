@@ -31,7 +31,12 @@ def test_no_warnings(library, tmp_path, compiler, build):
         optimises = (compiler, build, len(pins)) == ("gcc", "compressed", 1)
         how = ["-O2", "-c"] if optimises else ["-fsyntax-only"]
         macros = [f"-D{prefix}_{pin}" for pin in pins]
-        run(cc, *STRICT, *how, *macros, "-I", directory, *files, cwd=tmp_path)
+        # A pin to portable C only empties the other files.
+        affected = [
+            x for x in files if not pins or pins[0].removeprefix("TARGET").lower() in x.name
+        ]
+        if affected:
+            run(cc, *STRICT, *how, *macros, "-I", directory, *affected, cwd=tmp_path)
 
 
 def test_from_cpp_with_two_libraries(library, tmp_path):
