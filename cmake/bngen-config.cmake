@@ -93,6 +93,13 @@ function(bngen_add_library library)
         COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMENT "Generating ${library}" VERBATIM)
     add_custom_target(${library}_sources DEPENDS "${stamp}")
+    if(NOT CMAKE_GENERATOR MATCHES "Ninja")
+        # Only Ninja notices that a by-product is gone.
+        file(WRITE "${stamp}.files" "${files}")
+        add_custom_target(${library}_missing COMMAND "${CMAKE_COMMAND}" "-Dstamp=${stamp}"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/missing.cmake" VERBATIM)
+        add_dependencies(${library}_sources ${library}_missing)
+    endif()
 
     set(assembly ${sources})
     list(FILTER assembly INCLUDE REGEX "\\.S$")

@@ -49,12 +49,12 @@ def generate(
     curve: str,
     output: StrPath,
     *,
-    targets: Iterable[StrPath] = (),
+    targets: Iterable[StrPath] | None = None,
     prefix: str | None = None,
     optimize: Goal = "speed",
     curves: StrPath | None = None,
     u: int | str | None = None,
-    packages: Iterable[Package] = (),
+    packages: Iterable[Package] | None = None,
     force: bool = False,
     check: bool = False,
 ) -> Result:
@@ -79,7 +79,7 @@ def generate_field(
     output: StrPath,
     *,
     modulus: int | str,
-    targets: Iterable[StrPath] = (),
+    targets: Iterable[StrPath] | None = None,
     prefix: str | None = None,
     force: bool = False,
     check: bool = False,
@@ -96,7 +96,7 @@ def regenerate(
     directory: StrPath,
     *,
     output: StrPath | None = None,
-    targets: Iterable[StrPath] = (),
+    targets: Iterable[StrPath] | None = None,
     prefix: str | None = None,
     optimize: Goal | None = None,
     packages: Iterable[Package] | None = None,
@@ -127,9 +127,9 @@ def _expression(value: int | str) -> str:
     return value if isinstance(value, str) else hex(value)
 
 
-def _names(given: Iterable[StrPath]) -> tuple[str, ...]:
+def _names(given: Iterable[StrPath] | None) -> tuple[str, ...]:
     """One name alone is not a list of letters."""
-    names: Iterable[StrPath] = [given] if isinstance(given, str | os.PathLike) else given
+    names: Iterable[StrPath] = [given] if isinstance(given, str | os.PathLike) else given or ()
     return tuple(os.fspath(name) for name in names)
 
 
@@ -168,6 +168,7 @@ def _carry_out(
 
 def _warnings(request: Request, library: Library) -> Iterator[str]:
     yield from request.curve.warnings if request.curve else ()
+    yield from (f"prefix {request.prefix}: {warning}" for warning in request.warnings)
     for target in library.targets:
         if leaky := " and ".join(target.variable_time_instructions):
             yield (

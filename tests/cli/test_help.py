@@ -31,7 +31,7 @@ def test_completion_in_bash():
         }
         offer reg
         offer generate alt
-        offer generate sm9 --target cortex-m3
+        offer verify out --target cortex-m3
     """
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     offers = run("bash", "-c", script, env={**os.environ, "PATH": path}).stdout.splitlines()

@@ -120,6 +120,14 @@ def test_a_bad_manifest_is_refused(out, change, cause, check):
     assert contents(out) == before
 
 
+@pytest.mark.parametrize(
+    ("prefix", "warning"), [("m", "hide the system's"), ("f_c32", "'f' that has c32")]
+)
+def test_a_prefix_that_may_clash_warns(tmp_path, prefix, warning):
+    result = bngen.generate_field("f", tmp_path, modulus=3, targets=["c32"], prefix=prefix)
+    assert [warning in text for text in result.warnings] == [True]
+
+
 def test_a_folder_that_is_no_library(tmp_path):
     assert "has no manifest.json" in bngen_here("regenerate", tmp_path).stderr
     (tmp_path / "manifest.json").write_text("<<<<<<< HEAD")

@@ -57,6 +57,9 @@ def test_the_build_follows_every_input(x86_64, tmp_path, generator):
     assert run(folder / "app").stdout == "core 1"
     assert "Generating" not in (again := build()) and "Building" not in again
 
+    (emitted / "mine_bls.h").unlink()
+    assert "Generating mine" in build()
+
     (source / "base.toml").write_text('format = 1\nname = "base"\nextends = "x86-64"\n')
     build()
     assert [path.name for path in emitted.glob("*_kernels.[cS]")] == ["mine_core_kernels.S"]

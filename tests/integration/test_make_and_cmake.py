@@ -93,6 +93,15 @@ def test_make_honours_the_compiler_and_exports_only_the_api(user, library, tmp_p
     assert names(directory) == before
 
 
+def test_make_takes_paths_as_typed_and_ignores_other_variables(user, library, tmp_path):
+    directory = shutil.copytree(library(*FIELD, "--target", "c64"), tmp_path / "f")
+    for typed, place in (("~/.local", tmp_path / "home/.local"), ("../up", directory / "../up")):
+        settings = f"PREFIX={typed}", "STATIC=1", "SOURCES=mine.c"
+        user("make", "-C", "f", "install", *settings, HOME=tmp_path / "home", BUILD="x86_64-linux")
+        assert f"libdir={place}/lib\n" in (place / "lib/pkgconfig/f.pc").read_text()
+    assert (directory / "libf.a").is_file()
+
+
 def test_the_export_list_for_windows_is_the_api(vendored):
     listed = (vendored / "alt_bn128.def").read_text().partition("EXPORTS")[2].split()
     assert sorted(listed) == sorted(declared(vendored / "alt_bn128.h"))
@@ -133,10 +142,12 @@ def test_install_and_find_package(user, vendored, tmp_path, shared):
 
 
 def test_cmake_optimises_by_default_and_spares_the_makefile(user, library, tmp_path):
-    directory = shutil.copytree(
-        library("field", "f", "--modulus", "3", "--target", "c64"), tmp_path / "f"
-    )
-    assert " -O2 " in built(user, directory)
+    """Under a name that CTest reserves."""
+    original = library("field", "test", "--modulus", "3", "--target", "c64")
+    directory = shutil.copytree(original, tmp_path / "test")
+    (tmp_path / "testing.cmake").write_text("enable_testing()")
+    assert " -O2 " in built(user, directory, f"-DCMAKE_PROJECT_INCLUDE={tmp_path}/testing.cmake")
+    assert (tmp_path / "build/libtest.a").is_file()
     makefile = (directory / "Makefile").read_text()
     done = user("cmake", "-S", directory, "-B", directory, check=False)
     assert done.returncode and "overwrite the Makefile" in done.stderr

@@ -7,6 +7,7 @@ import click
 
 from bngen import __version__
 from bngen.cli.completion import completion as completion_command
+from bngen.cli.completion import offer_targets
 from bngen.cli.examples import epilog
 from bngen.cli.generating import cmake_dir, field, generate, regenerate
 from bngen.cli.reporting import curves, show, targets
@@ -31,6 +32,7 @@ for _command in (
     *(verify, prove, leaks, check_target, bench, cmake_dir, completion_command),
 ):
     _command.epilog = epilog(str(_command.name))
+    offer_targets(_command)
     bngen.add_command(_command)
 
 

@@ -30,14 +30,23 @@ def curves(
     return _starting(read_toml(resources.CURVES), typed)
 
 
-def targets(
-    _context: click.Context, _parameter: click.Parameter, typed: str
-) -> list[CompletionItem]:
-    """Files are offered only when no name fits, since a shell takes one kind or the other."""
-    return _starting([AUTO, *builtin_names()], typed) or [CompletionItem(typed, type="file")]
-
-
 def folders(
     _context: click.Context, _parameter: click.Parameter, typed: str
 ) -> list[CompletionItem]:
     return [CompletionItem(typed, type="dir")]
+
+
+def offer_targets(command: click.Command) -> None:
+    """Set from here, since the verifier's commands do not import the generator."""
+    for parameter in command.params:
+        if parameter.metavar == "T":
+            parameter.type = _TargetName()
+
+
+class _TargetName(click.types.StringParamType):
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        """Files are offered only when no name fits, since a shell takes one kind or the other."""
+        names = _starting([AUTO, *builtin_names()], incomplete)
+        return names or [CompletionItem(incomplete, type="file")]

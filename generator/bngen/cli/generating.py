@@ -41,7 +41,6 @@ def _targets(default: str) -> Callable[[_Command], _Command]:
         "targets",
         metavar="T",
         multiple=True,
-        shell_complete=completion.targets,
         help="A name from `bngen targets`, or a target file. May be repeated.  "
         f"[default: {default}]",
     )

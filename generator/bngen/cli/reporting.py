@@ -10,7 +10,7 @@ import click
 from rich.console import Console
 from rich.table import Table
 
-from bngen.cli import completion, options
+from bngen.cli import options
 from bngen.curve import Curve, builtin_curves, curve_record, load_curve, security
 from bngen.machine.description import Target
 from bngen.machine.targets import builtin_targets, load_target
@@ -89,7 +89,6 @@ def _doubles_report(curve: Curve, target: Target) -> dict[str, Any]:
     metavar="T",
     default="x86-64-adx",
     show_default=True,
-    shell_complete=completion.targets,
     help="The target whose choice of formulas is counted.",
 )
 @options.as_json

@@ -41,7 +41,9 @@ class Recorded:
         self.path = directory / MANIFEST
         try:
             record = json.loads(self.path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
+        except NotADirectoryError:
+            raise InputError(f"{directory} is a file; name the library's folder") from None
+        except FileNotFoundError:
             raise InputError(f"{directory} has no {MANIFEST}; `bngen generate` makes one") from None
         except OSError as error:
             raise InputError(f"cannot read {self.path}: {error.strerror}") from None

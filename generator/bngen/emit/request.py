@@ -1,13 +1,14 @@
 """What the user asked for, checked."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from bngen.curve import Curve, PrimeField
 from bngen.errors import InputError
 from bngen.machine.description import Target
-from bngen.machine.targets import AUTO, canonical_name, load_target
+from bngen.machine.targets import AUTO, builtin_names, canonical_name, load_target
 from bngen.tomlfile import quoted
 
 GOALS = "speed", "size"
@@ -29,6 +30,7 @@ _SYSTEM_HEADERS = re.compile(
     "stddef|stdint|stdio|stdlib|stdnoreturn|strings?|tgmath|threads|time|uchar|unistd|wchar|wctype"
 )
 _CMAKE_TARGETS = ("all", "clean", "help", "install", "preinstall", "edit_cache", "rebuild_cache")
+_SYSTEM_LIBRARIES = ("c", "m", "dl", "rt", "gcc", "gcc_s", "System")
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,15 @@ class Request:
     def chosen_packages(self) -> list[str]:
         """Once each and in a fixed order, so that the output does not depend on the typing."""
         return [name for name in PACKAGE_NAMES if name in self.packages]
+
+    @property
+    def warnings(self) -> Iterator[str]:
+        """About the prefix. The library is sound, but may not suit the rest of a user's program."""
+        if self.prefix in _SYSTEM_LIBRARIES:
+            yield f"once installed, lib{self.prefix}.a would hide the system's library"
+        for target in builtin_names():
+            if (stem := self.prefix.removesuffix(f"_{target.replace('-', '_')}")) != self.prefix:
+                yield f"its names clash with those of a library '{stem}' that has {target}"
 
     @property
     def curve(self) -> Curve | None:
