@@ -9,13 +9,21 @@
 # a folder for what is built: give each compiler and set of flags its own, or run `make clean`.
 
 CFLAGS ?= -O2
-BUILD ?= .
+BUILD = .
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 BINDIR ?= $(PREFIX)/bin
 
-SOURCES = \
+# pkg-config needs whole paths, and a shell does not expand ~ between quotes.
+starts = $(filter $1,$(firstword $2))
+whole = $(if $(call starts,/%,$1)$(findstring :,$1),$1,$(if $(call starts,~/%,$1),$(HOME)$(1:~%=%),$(CURDIR)/$1))
+override LIBDIR := $(call whole,$(LIBDIR))
+override INCLUDEDIR := $(call whole,$(INCLUDEDIR))
+override BINDIR := $(call whole,$(BINDIR))
+
+# The rest is private. `override` keeps out a parent Makefile's variables of the same names.
+override SOURCES = \
 	alt_bn128_aarch64.c \
 	alt_bn128_aarch64_kernels.S \
 	alt_bn128_c32.c \
@@ -27,12 +35,12 @@ SOURCES = \
 	alt_bn128_x86_64_adx.c \
 	alt_bn128_x86_64_adx_kernels.S
 
-HEADERS = $(wildcard alt_bn128*.h)
-OBJECTS = $(SOURCES:%=$(BUILD)/%.o)
-SHARED_OBJECTS = $(SOURCES:%=$(BUILD)/%.pic.o)
-STATIC = $(BUILD)/libalt_bn128.a
+override HEADERS = $(wildcard alt_bn128*.h)
+override OBJECTS = $(SOURCES:%=$(BUILD)/%.o)
+override SHARED_OBJECTS = $(SOURCES:%=$(BUILD)/%.pic.o)
+override STATIC = $(BUILD)/libalt_bn128.a
 # A section for each function and table, so that the linker can drop what is unused.
-COMPILE = $(CC) -ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
+override COMPILE = $(CC) -ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
 
 # A cross compiler knows its archiver.
 ifeq ($(origin AR),default)
@@ -40,24 +48,26 @@ AR := $(or $(shell $(CC) -print-prog-name=ar 2>/dev/null),ar)
 endif
 
 # The structs' sizes may change with bngen's minor version, so the file's name has it.
-MACHINE := $(shell $(CC) $(CFLAGS) -dumpmachine 2>/dev/null)
+override MACHINE := $(shell $(CC) $(CFLAGS) -dumpmachine 2>/dev/null)
 ifneq ($(findstring mingw,$(MACHINE))$(findstring windows,$(MACHINE))$(findstring cygwin,$(MACHINE)),)
-EXE = .exe
-SHARED = libalt_bn128.dll
-SHARED_DIR = $(BINDIR)
-LINKED = libalt_bn128.dll.a
-SHARED_FLAGS = -shared alt_bn128.def -Wl,--out-implib,$(BUILD)/$(LINKED)
+override EXE = .exe
+override PIC =
+override SHARED = libalt_bn128.dll
+override SHARED_DIR = $(BINDIR)
+override LINKED = libalt_bn128.dll.a
+override SHARED_FLAGS = -shared alt_bn128.def -Wl,--out-implib,$(BUILD)/$(LINKED)
 else
-PIC = -fPIC -fvisibility=default
-SHARED_DIR = $(LIBDIR)
+override EXE =
+override PIC = -fPIC -fvisibility=default
+override SHARED_DIR = $(LIBDIR)
 ifneq ($(findstring apple,$(MACHINE)),)
-SHARED = libalt_bn128.0.1.dylib
-LINKED = libalt_bn128.dylib
-SHARED_FLAGS = -dynamiclib -install_name @rpath/$(SHARED)
+override SHARED = libalt_bn128.0.1.dylib
+override LINKED = libalt_bn128.dylib
+override SHARED_FLAGS = -dynamiclib -install_name @rpath/$(SHARED)
 else
-SHARED = libalt_bn128.so.0.1
-LINKED = libalt_bn128.so
-SHARED_FLAGS = -shared -Wl,-soname,$(SHARED)
+override SHARED = libalt_bn128.so.0.1
+override LINKED = libalt_bn128.so
+override SHARED_FLAGS = -shared -Wl,-soname,$(SHARED)
 endif
 endif
 

@@ -9,23 +9,31 @@
 # a folder for what is built: give each compiler and set of flags its own, or run `make clean`.
 
 CFLAGS ?= -O2
-BUILD ?= .
+BUILD = .
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 BINDIR ?= $(PREFIX)/bin
 
-SOURCES = \
+# pkg-config needs whole paths, and a shell does not expand ~ between quotes.
+starts = $(filter $1,$(firstword $2))
+whole = $(if $(call starts,/%,$1)$(findstring :,$1),$1,$(if $(call starts,~/%,$1),$(HOME)$(1:~%=%),$(CURDIR)/$1))
+override LIBDIR := $(call whole,$(LIBDIR))
+override INCLUDEDIR := $(call whole,$(INCLUDEDIR))
+override BINDIR := $(call whole,$(BINDIR))
+
+# The rest is private. `override` keeps out a parent Makefile's variables of the same names.
+override SOURCES = \
 	bn254n_cortex_m33.c \
 	bn254n_cortex_m33_kernels.S \
 	bn254n_self_test.c
 
-HEADERS = $(wildcard bn254n*.h)
-OBJECTS = $(SOURCES:%=$(BUILD)/%.o)
-SHARED_OBJECTS = $(SOURCES:%=$(BUILD)/%.pic.o)
-STATIC = $(BUILD)/libbn254n.a
+override HEADERS = $(wildcard bn254n*.h)
+override OBJECTS = $(SOURCES:%=$(BUILD)/%.o)
+override SHARED_OBJECTS = $(SOURCES:%=$(BUILD)/%.pic.o)
+override STATIC = $(BUILD)/libbn254n.a
 # A section for each function and table, so that the linker can drop what is unused.
-COMPILE = $(CC) -ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
+override COMPILE = $(CC) -ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
 
 # A cross compiler knows its archiver.
 ifeq ($(origin AR),default)
@@ -33,24 +41,26 @@ AR := $(or $(shell $(CC) -print-prog-name=ar 2>/dev/null),ar)
 endif
 
 # The structs' sizes may change with bngen's minor version, so the file's name has it.
-MACHINE := $(shell $(CC) $(CFLAGS) -dumpmachine 2>/dev/null)
+override MACHINE := $(shell $(CC) $(CFLAGS) -dumpmachine 2>/dev/null)
 ifneq ($(findstring mingw,$(MACHINE))$(findstring windows,$(MACHINE))$(findstring cygwin,$(MACHINE)),)
-EXE = .exe
-SHARED = libbn254n.dll
-SHARED_DIR = $(BINDIR)
-LINKED = libbn254n.dll.a
-SHARED_FLAGS = -shared bn254n.def -Wl,--out-implib,$(BUILD)/$(LINKED)
+override EXE = .exe
+override PIC =
+override SHARED = libbn254n.dll
+override SHARED_DIR = $(BINDIR)
+override LINKED = libbn254n.dll.a
+override SHARED_FLAGS = -shared bn254n.def -Wl,--out-implib,$(BUILD)/$(LINKED)
 else
-PIC = -fPIC -fvisibility=default
-SHARED_DIR = $(LIBDIR)
+override EXE =
+override PIC = -fPIC -fvisibility=default
+override SHARED_DIR = $(LIBDIR)
 ifneq ($(findstring apple,$(MACHINE)),)
-SHARED = libbn254n.0.1.dylib
-LINKED = libbn254n.dylib
-SHARED_FLAGS = -dynamiclib -install_name @rpath/$(SHARED)
+override SHARED = libbn254n.0.1.dylib
+override LINKED = libbn254n.dylib
+override SHARED_FLAGS = -dynamiclib -install_name @rpath/$(SHARED)
 else
-SHARED = libbn254n.so.0.1
-LINKED = libbn254n.so
-SHARED_FLAGS = -shared -Wl,-soname,$(SHARED)
+override SHARED = libbn254n.so.0.1
+override LINKED = libbn254n.so
+override SHARED_FLAGS = -shared -Wl,-soname,$(SHARED)
 endif
 endif
 

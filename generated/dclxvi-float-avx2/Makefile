@@ -9,24 +9,32 @@
 # a folder for what is built: give each compiler and set of flags its own, or run `make clean`.
 
 CFLAGS ?= -O2
-BUILD ?= .
+BUILD = .
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 BINDIR ?= $(PREFIX)/bin
 
-SOURCES = \
+# pkg-config needs whole paths, and a shell does not expand ~ between quotes.
+starts = $(filter $1,$(firstword $2))
+whole = $(if $(call starts,/%,$1)$(findstring :,$1),$1,$(if $(call starts,~/%,$1),$(HOME)$(1:~%=%),$(CURDIR)/$1))
+override LIBDIR := $(call whole,$(LIBDIR))
+override INCLUDEDIR := $(call whole,$(INCLUDEDIR))
+override BINDIR := $(call whole,$(BINDIR))
+
+# The rest is private. `override` keeps out a parent Makefile's variables of the same names.
+override SOURCES = \
 	dclxvi_float_avx2.c \
 	dclxvi_float_avx2_doubles.c \
 	dclxvi_float_avx2_kernels.c \
 	dclxvi_self_test.c
 
-HEADERS = $(wildcard dclxvi*.h)
-OBJECTS = $(SOURCES:%=$(BUILD)/%.o)
-SHARED_OBJECTS = $(SOURCES:%=$(BUILD)/%.pic.o)
-STATIC = $(BUILD)/libdclxvi.a
+override HEADERS = $(wildcard dclxvi*.h)
+override OBJECTS = $(SOURCES:%=$(BUILD)/%.o)
+override SHARED_OBJECTS = $(SOURCES:%=$(BUILD)/%.pic.o)
+override STATIC = $(BUILD)/libdclxvi.a
 # A section for each function and table, so that the linker can drop what is unused.
-COMPILE = $(CC) -ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
+override COMPILE = $(CC) -ffunction-sections -fdata-sections $(CPPFLAGS) $(CFLAGS)
 
 # A cross compiler knows its archiver.
 ifeq ($(origin AR),default)
@@ -34,24 +42,26 @@ AR := $(or $(shell $(CC) -print-prog-name=ar 2>/dev/null),ar)
 endif
 
 # The structs' sizes may change with bngen's minor version, so the file's name has it.
-MACHINE := $(shell $(CC) $(CFLAGS) -dumpmachine 2>/dev/null)
+override MACHINE := $(shell $(CC) $(CFLAGS) -dumpmachine 2>/dev/null)
 ifneq ($(findstring mingw,$(MACHINE))$(findstring windows,$(MACHINE))$(findstring cygwin,$(MACHINE)),)
-EXE = .exe
-SHARED = libdclxvi.dll
-SHARED_DIR = $(BINDIR)
-LINKED = libdclxvi.dll.a
-SHARED_FLAGS = -shared dclxvi.def -Wl,--out-implib,$(BUILD)/$(LINKED)
+override EXE = .exe
+override PIC =
+override SHARED = libdclxvi.dll
+override SHARED_DIR = $(BINDIR)
+override LINKED = libdclxvi.dll.a
+override SHARED_FLAGS = -shared dclxvi.def -Wl,--out-implib,$(BUILD)/$(LINKED)
 else
-PIC = -fPIC -fvisibility=default
-SHARED_DIR = $(LIBDIR)
+override EXE =
+override PIC = -fPIC -fvisibility=default
+override SHARED_DIR = $(LIBDIR)
 ifneq ($(findstring apple,$(MACHINE)),)
-SHARED = libdclxvi.0.1.dylib
-LINKED = libdclxvi.dylib
-SHARED_FLAGS = -dynamiclib -install_name @rpath/$(SHARED)
+override SHARED = libdclxvi.0.1.dylib
+override LINKED = libdclxvi.dylib
+override SHARED_FLAGS = -dynamiclib -install_name @rpath/$(SHARED)
 else
-SHARED = libdclxvi.so.0.1
-LINKED = libdclxvi.so
-SHARED_FLAGS = -shared -Wl,-soname,$(SHARED)
+override SHARED = libdclxvi.so.0.1
+override LINKED = libdclxvi.so
+override SHARED_FLAGS = -shared -Wl,-soname,$(SHARED)
 endif
 endif
 
