@@ -25,6 +25,7 @@ if sys.platform != "win32":
 
 MANIFEST = "manifest.json"
 MANIFEST_FORMAT = 1
+HARDWARE = "asip"  # the kind of a manifest that lists Verilog
 STAGING = ".bngen-staging"
 _JOURNAL = f"{STAGING}/journal.json"
 
@@ -69,6 +70,8 @@ def write_library(
     contents, record = _encoded(files, manifest)
     try:
         with _claimed(directory):
+            if not force:
+                _require_same_kind(directory, manifest)
             _carry_out(directory, _plan(directory, contents, record, force))
     except OSError as error:
         path = error.filename2 or error.filename
@@ -240,6 +243,28 @@ def _read_listing(path: Path) -> dict[str, str] | None:
         return _Listing.model_validate(record).files if require_known_format(path, record) else None
     except (ValueError, RecursionError):
         return None
+
+
+def _kind_in(directory: Path) -> object:
+    path = directory / MANIFEST
+    return None if _read_listing(path) is None else json.loads(path.read_bytes()).get("kind")
+
+
+def _require_same_kind(directory: Path, manifest: Mapping[str, object]) -> None:
+    """Hardware and a library are used together, so one must not quietly replace the other."""
+    found = _kind_in(directory)
+    if found and (found == HARDWARE) != (manifest.get("kind") == HARDWARE):
+        what = "a coprocessor's Verilog" if found == HARDWARE else "a library"
+        raise InputError(f"{directory} holds {what}; choose another folder, or --force replaces it")
+
+
+def require_no_hardware(directory: Path) -> None:
+    with suppress(OSError):  # the caller reads the manifest next, and reports that
+        if _kind_in(directory) == HARDWARE:
+            raise InputError(
+                f"{directory} holds a coprocessor's Verilog, and no library; "
+                "`bngen generate CURVE --target asip` makes one"
+            )
 
 
 def require_known_format(path: Path, record: object) -> bool:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from bngen.curve import Curve, PrimeField
 from bngen.curve.catalog import subject_from_record
-from bngen.emit.directory import MANIFEST, require_known_format
+from bngen.emit.directory import MANIFEST, require_known_format, require_no_hardware
 from bngen.emit.request import Request
 from bngen.errors import InputError
 from bngen.machine.description import Target
@@ -51,6 +51,7 @@ class Recorded:
             raise InputError(f"{self.path}: malformed JSON: {error}") from None
         if not require_known_format(self.path, record):
             raise InputError(f"{self.path} is not a manifest of bngen's")
+        require_no_hardware(directory)
         self._manifest = validated(_Manifest, record, str(self.path))
         self.optimize, self.digests = self._manifest.options.optimize, self._manifest.files
 

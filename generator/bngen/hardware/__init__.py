@@ -1,0 +1,1 @@
+"""The field coprocessor: its variants, and its Verilog. Nothing here depends on a curve."""
