@@ -13,6 +13,7 @@ SLOWEST = (
     "library/test_against_sage.py",
     "library/test_emulated_targets.py",
     "integration",
+    "asip",
     "library",
     "stages",
     "cli",
@@ -46,6 +47,7 @@ def store(request, tmp_path_factory):
     store = Store((base.parent if is_worker else base) / "store")
     with pytest.MonkeyPatch.context() as patch:
         store.share_objects(patch)
+        patch.setenv("BNGEN_CACHE", str(store.folder / "models"))
         # A forked job would compile the templates again, and take its plans with it when it ends.
         patch.setattr("bngen.emit.library.results_of", lambda jobs: [job() for job in jobs])
         yield store

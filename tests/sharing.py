@@ -13,12 +13,12 @@ class Store:
     """A folder that lasts for one run, and that all its workers see."""
 
     def __init__(self, folder):
-        self._folder = folder
+        self.folder = folder
         folder.mkdir(exist_ok=True)
 
     @contextmanager
     def _place(self, key):
-        path = self._folder / hashlib.sha256(repr(key).encode()).hexdigest()[:16]
+        path = self.folder / hashlib.sha256(repr(key).encode()).hexdigest()[:16]
         with path.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield path

@@ -106,7 +106,10 @@ def proved(directory, *options):
     assert not [x for backend in backends.values() for x in backend["failures"]]
     described = json.loads(next(directory.glob("*_kernels.json")).read_text())["targets"]
     for target, backend in backends.items():
-        assert {kernel["name"] for kernel in described[target]} <= set(backend["kernels"])
+        assert {kernel["name"] for kernel in described[target]} <= {
+            *backend["kernels"],
+            *backend["assumed"],
+        }
     assert done.returncode == 0
     return backends
 

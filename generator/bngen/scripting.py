@@ -71,7 +71,7 @@ def generate(
         subject = load_curve(curve, curves_file=file, u=None if u is None else _expression(u))
         prefix = subject.name if prefix is None else prefix
         request = Request(subject, prefix, _names(targets) or (AUTO,), optimize, _names(packages))
-        return _carry_out(request, _folder(output), inputs, force, check)
+        return _carry_out(request, folder_named(output), inputs, force, check)
 
 
 def generate_field(
@@ -89,7 +89,7 @@ def generate_field(
         subject = load_field(name, _expression(modulus))
         prefix = subject.name if prefix is None else prefix
         request = Request(subject, prefix, _names(targets) or (AUTO,))
-        return _carry_out(request, _folder(output), inputs, force, check)
+        return _carry_out(request, folder_named(output), inputs, force, check)
 
 
 def regenerate(
@@ -109,7 +109,7 @@ def regenerate(
     `output` names another folder to write.
     """
     with recording_inputs() as inputs:
-        recorded = Recorded(_folder(directory))
+        recorded = Recorded(folder_named(directory))
         request = recorded.request(_names(targets))
         request = replace(
             request,
@@ -117,7 +117,7 @@ def regenerate(
             optimize=request.optimize if optimize is None else optimize,
             packages=request.packages if packages is None else _names(packages),
         )
-        folder = _folder(directory if output is None else output)
+        folder = folder_named(directory if output is None else output)
         if folder.absolute() != recorded.path.parent.absolute():
             inputs.add(recorded.path.absolute())
         return _carry_out(request, folder, inputs, force, check)
@@ -133,7 +133,7 @@ def _names(given: Iterable[StrPath] | None) -> tuple[str, ...]:
     return tuple(os.fspath(name) for name in names)
 
 
-def _folder(path: StrPath) -> Path:
+def folder_named(path: StrPath) -> Path:
     """An unset variable must not come to mean the current folder."""
     if not os.fspath(path):
         raise InputError("the folder's name is empty; give one, or . for the current folder")
@@ -175,3 +175,7 @@ def _warnings(request: Request, library: Library) -> Iterator[str]:
                 f"on {target.name}, the time of {leaky} depends on the operands, "
                 "so the library is not constant time"
             )
+        if target.has_coprocessor and len(library.targets) > 1:
+            yield f"{target.name} is picked with no check that the processor has its coprocessor"
+        if target.has_coprocessor and request.packages:
+            yield f"one thread at a time may use {target.name}, which no package enforces"

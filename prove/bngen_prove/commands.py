@@ -1,26 +1,22 @@
 """The commands `bngen prove` and `bngen check-target`. Every start of bngen imports this module."""
 
 import json
-import os
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 import click
 
+from bngen_verify import options
+
 _MOST_JOBS = 64
 
 
 @click.command()
-@click.argument("directory", metavar="DIR", type=click.Path(path_type=Path))
+@options.directory
 @click.option("--target", "targets", metavar="T", multiple=True, help="Prove only this backend.")
-@click.option(
-    "--jobs",
-    type=click.IntRange(min=1),
-    default=os.cpu_count() or 1,
-    help="Processes to run at once.  [default: the number of CPUs]",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@options.jobs
+@options.as_json
 def prove(directory: Path, targets: tuple[str, ...], jobs: int, as_json: bool) -> None:
     """Prove the kernels and routines in DIR, for all inputs.
 
@@ -37,13 +33,11 @@ def prove(directory: Path, targets: tuple[str, ...], jobs: int, as_json: bool) -
 
 @click.command("check-target")
 @click.argument("target", metavar="T")
-@click.option(
-    "--cc", metavar="CMD", help="The C compiler.  [default: $CC or cc, or the target's own]"
-)
+@options.cc
 @click.option("--runner", metavar="CMD", default="", help="An emulator to run the programs.")
 @click.option("--allow-commands", is_flag=True, help="Run the compiler and emulator that T names.")
-@click.option("--seed", default=0, show_default=True, help="Seed of the random operands.")
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@options.seed
+@options.as_json
 def check_target(
     target: str, cc: str | None, runner: str, allow_commands: bool, seed: int, as_json: bool
 ) -> None:

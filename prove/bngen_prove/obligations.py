@@ -45,17 +45,18 @@ def obligations(subject: Subject, backend: Backend) -> Iterator[Obligation]:
     target, library = subject.target(backend.target), subject.library
     if target.word_bits != backend.word_bits:
         raise InputError(f"{subject.path}: {target.name} has words of {target.word_bits} bits")
+    if target.has_coprocessor:
+        # Its kernels are instructions. Their contracts are assumed, so their file must be bngen's.
+        unread = partial(require_unedited, subject, _read_by_proofs(subject))
+        yield Obligation("file", "the sources", backend.kernel_file, unread)
+        yield from _routines(subject, backend, target)
+        return
     reader = PortableFile if target.language == "c" else AssemblyFile
     file = cache(lambda: reader(subject.text(backend.kernel_file), target, subject.prefix))
     kernels = library.kernels[target.name]
 
     def check_file() -> None:
-        backends = library.manifest.backends
-        read = [x.kernel_file for x in backends]
-        read += (
-            name for x in backends for name in _headers(subject, x) if name.endswith(_ROUTINES)
-        )
-        require_unedited(subject, read)
+        require_unedited(subject, _read_by_proofs(subject))
         for symbol, line in file().kernels.items():
             if all(kernel.symbol != symbol for kernel in kernels):
                 raise Unproved(line, f"{subject.prefix}_kernels.json states no contract for it")
@@ -72,6 +73,12 @@ def obligations(subject: Subject, backend: Backend) -> Iterator[Obligation]:
     yield from _routines(subject, backend, target)
     if target.vectors and isinstance(subject.field, Curve):
         yield from vector_obligations(subject, subject.field, target)
+
+
+def _read_by_proofs(subject: Subject) -> list[str]:
+    backends = subject.library.manifest.backends
+    kernels = [x.kernel_file for x in backends if not x.coprocessor]
+    return kernels + [y for x in backends for y in _headers(subject, x) if y.endswith(_ROUTINES)]
 
 
 def _standard_routines(has_fp2: bool) -> Iterator[Routine]:

@@ -33,6 +33,7 @@ class Outcome:
     target: str
     kernels: list[str] = field(default_factory=list)  # those that were proved
     routines: list[str] = field(default_factory=list)
+    assumed: list[str] = field(default_factory=list)  # kernels that are a coprocessor's
     failures: list[Failure] = field(default_factory=list)
 
 
@@ -52,12 +53,15 @@ class Report:
         width, lines = max(len(outcome.target) for outcome in self.backends), []
         for x in self.backends:
             proved = f"proved {len(x.kernels)} kernels and {len(x.routines)} routines"
+            if x.assumed:
+                proved = f"proved {len(x.routines)} routines, assuming the coprocessor's kernels"
             lines.append(
                 f"{x.target:<{width}}  {proved}" + f", but not {len(x.failures)}" * bool(x.failures)
             )
             lines += [f"  {failure}" for failure in x.failures]
         verdict = "meet their contracts for all inputs" if self.passed else "are NOT all proved"
-        return "\n".join([*lines, f"The kernels and routines of {self.name} {verdict}."])
+        what = "routines" if any(x.assumed for x in self.backends) else "kernels and routines"
+        return "\n".join([*lines, f"The {what} of {self.name} {verdict}."])
 
 
 def failure_of(obligation: Obligation) -> Failure | None:
@@ -83,6 +87,7 @@ def prove(
     for backend in filter(None, library.select(targets, dispatch=False).values()):
         progress(f"proving {backend.target}")
         outcomes.append(outcome := Outcome(backend.target))
+        outcome.assumed = [x.name for x in library.kernels[backend.target] if backend.coprocessor]
         whole_file, *others = obligations(subject, backend)
         if failure := failure_of(whole_file):
             outcome.failures.append(failure)

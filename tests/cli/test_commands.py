@@ -20,7 +20,7 @@ def test_listings():
     assert len(curves) == 24
     in_auto = {"aarch64", "c32", "c64", "x86-64", "x86-64-adx", "x86-64-bmi2", "x86-64-ifma"}
     assert {target["name"] for target in targets if target["auto"]} == in_auto
-    assert len(targets) == 18
+    assert len(targets) == 19
     assert "Ethereum" in next(
         x for x in bngen_here("curves").stdout.splitlines() if "alt_bn128" in x
     )

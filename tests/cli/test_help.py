@@ -11,14 +11,19 @@ import pytest
 from bngen import cli
 from support import bngen_here, run
 
+COMMANDS = {name: x for name, x in cli.bngen.commands.items() if name != "asip"}
+COMMANDS |= {f"asip {name}": x for name, x in cli.bngen.commands["asip"].commands.items()}
 
-@pytest.mark.parametrize("name", cli.bngen.commands)
-def test_each_command_has_examples_that_it_accepts(name):
-    text = bngen_here(name, "--help").stdout.partition("Examples:")[2]
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_examples_that_it_accepts(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "app.c").touch()
+    text = bngen_here(*name.split(), "--help").stdout.partition("Examples:")[2]
     examples = re.findall(rf"bngen {name}\b(.*?)(?:\)\"| >| #|$)", text, flags=re.M)
     assert len(examples) == len(text.strip().splitlines()) > 0
     for arguments in examples:
-        cli.bngen.commands[name].make_context(name, shlex.split(arguments))
+        COMMANDS[name].make_context(name, shlex.split(arguments))
 
 
 def test_completion_in_bash():

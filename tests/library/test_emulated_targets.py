@@ -1,4 +1,4 @@
-"""`bngen verify` under qemu, on each target that the default library leaves out."""
+"""`bngen verify` in emulation, on each target that the default library leaves out."""
 
 import json
 
@@ -34,7 +34,7 @@ def test_every_other_target_is_proved(library):
     """The field's five words go in uneven strips, and its top word is one bit."""
     for name in (target.name for target in builtin_targets() if not target.auto):
         assert proved(library("field", "f", "--modulus", "2^128 + 51", "--target", name))[name]
-    for options in (("float-c",), ("riscv32",), ("cortex-m33", "--optimize", "size")):
+    for options in (("float-c",), ("riscv32",), ("asip",), ("cortex-m33", "--optimize", "size")):
         assert len(proved(library(*CURVE, "--target", *options))[options[0]]["routines"]) > 60
 
 

@@ -44,6 +44,10 @@ def test_plans_in_32_bit_words(unusual_curve, target, optimize):
     check_plans(unusual_curve, target, optimize)
 
 
+def test_plans_in_residues(unusual_curve):
+    check_plans(unusual_curve, "asip")
+
+
 def test_the_kernels_of_the_plans(curve):
     check_kernels(lowered(curve, "x86-64-adx"), load_target("x86-64-adx"), 3)
 

@@ -106,7 +106,12 @@ def test_the_verifier_imports_none_of_the_generators_mathematics():
     )
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert imported == [
+        "bngen.emit",
+        "bngen.emit.directory",
         "bngen.errors",
+        "bngen.hardware",
+        "bngen.hardware.design",
+        "bngen.hardware.variant",
         "bngen.inputs",
         "bngen.machine",
         "bngen.machine.platform",

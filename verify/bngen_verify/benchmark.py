@@ -15,6 +15,8 @@ import click
 
 from bngen.errors import InputError, suggestion
 from bngen_verify import bench_program
+from bngen_verify.asip.programs import CYCLES, Cycles, simulation_of
+from bngen_verify.asip.tables import SimulatedCycles
 from bngen_verify.bench_program import Operation
 from bngen_verify.costs.report import BackendCosts, ratio_line
 from bngen_verify.library import Backend, Kernel, Library, load
@@ -93,6 +95,7 @@ class Timings:
     rounds: int
     backends: list[BackendTimes] = field(default_factory=list)
     emulated: list[BackendCosts] = field(default_factory=list)
+    simulated: list[SimulatedCycles] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         return {"format": 1, "unit": "ns", **asdict(self)}
@@ -108,7 +111,7 @@ class Timings:
             *(line for b in run for line in ratio_line(f"on {b.target}", b.functions)),
             *(line for backend in self.backends for line in backend.multiplication_lines()),
         ]
-        parts = [timed, *(costs.lines(self.name) for costs in self.emulated)]
+        parts = [timed, *(x.lines(self.name) for xs in (self.emulated, self.simulated) for x in xs)]
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
@@ -292,6 +295,22 @@ def _count(
     return costs
 
 
+def _simulate(
+    library: Library, backend: Backend, options: Options, sites: Sites
+) -> SimulatedCycles:
+    programs, model = simulation_of(library, backend, sites)
+    operations, kernels = _wanted(library, backend, options)
+    source = bench_program.simulated_source(library, backend, operations, kernels)
+    counts = CYCLES.iter_unpack(model.output_of(programs.from_text(source)))
+    return SimulatedCycles(
+        backend.target,
+        model.variant.name,
+        shlex.join(programs.compiler.command),
+        {operation.name: Cycles(*next(counts)) for operation in operations},
+        {kernel.name: Cycles(*next(counts)) for kernel in kernels},
+    )
+
+
 def measure(directory: Path, options: Options, progress: Callable[[str], None]) -> Timings:
     library = load(directory)
     _check_names(library, options)
@@ -310,6 +329,10 @@ def measure(directory: Path, options: Options, progress: Callable[[str], None]) 
         for backend in backends:
             if platform := sites.platform_for(backend):
                 try:
+                    if platform.toolchain.simulated:
+                        progress(f"simulating {backend.target}")
+                        timings.simulated.append(_simulate(library, backend, options, sites))
+                        continue
                     costs = _count(library, backend, platform, options, sites, progress)
                 except InputError as error:
                     if options.targets:
@@ -318,6 +341,6 @@ def measure(directory: Path, options: Options, progress: Callable[[str], None]) 
                 timings.emulated.append(costs)
     results: list[BackendTimes | BackendCosts] = [*timings.backends, *timings.emulated]
     counted = any(times.multiplications for times in timings.backends)
-    if all(result.reason for result in results) and not counted:
+    if all(result.reason for result in results) and not (counted or timings.simulated):
         raise InputError(f"cannot run {results[0].target}: {results[0].reason}")
     return timings

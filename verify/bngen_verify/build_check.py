@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from pathlib import Path
+from tempfile import mkdtemp
 
 from bngen_verify.conventions import CONVENTIONS, Convention
 from bngen_verify.execution import Batch, Harness, Tally, run_functions, run_kernels
@@ -34,6 +35,8 @@ class BuildCheck:
         self._library = library
         self._compiler = compiler
         self._machine = machine
+        self.model, self._cycle_report = site.model, Path(mkdtemp(dir=compiler.work)) / "cycles"
+        self._runner = site.model.reporting_to(self._cycle_report) if site.model else machine.runner
         self._flags = [*library.flags(backend), *site.flags]
         self._objects = compiler.start(library.sources, self._flags)
 
@@ -49,17 +52,19 @@ class BuildCheck:
         support = sorted({"harness.c", *(c.source for c in known)})
         self._support = compiler.start_support(C_SOURCES / name for name in support)
 
-    def run(self, script: Script, batches: Sequence[Batch], timeout: float) -> None:
+    def run(self, script: Script, batches: Sequence[Batch], timeout: float | None) -> None:
         try:
             self._check(script, batches, timeout)
         except BuildError as error:
             self._fail(error.subject, f"does not build: {error}")
+        if self.model and self._cycle_report.exists():
+            self.report.cycles = self.model.cycles_in(self._cycle_report)
         self.report.status = "failed" if self.report.failures else "passed"
 
     def _fail(self, function: str, message: str) -> None:
         self.report.failures.append(Failure(function, message))
 
-    def _check(self, script: Script, batches: Sequence[Batch], timeout: float) -> None:
+    def _check(self, script: Script, batches: Sequence[Batch], timeout: float | None) -> None:
         library, report = self._library, self.report
         objects = _results(self._objects)
         defined = {n: shown for o in objects.values() for n, shown in global_functions(o).items()}
@@ -76,7 +81,7 @@ class BuildCheck:
             return
 
         def harness(built: dict[str, Path], calls: Script, abi: Convention | None) -> Harness:
-            return Harness(self._link(built, calls, batches, abi), self._machine.runner, timeout)
+            return Harness(self._link(built, calls, batches, abi), self._runner, timeout)
 
         # Kernels come first, since a fault in one is the cause of whatever else fails.
         main = harness(objects, script, self._native)

@@ -1,36 +1,12 @@
 """The commands that compile a library and run it. Every start of bngen imports this module."""
 
 import json
-import os
 from pathlib import Path
 
 import click
 
-_directory = click.argument("directory", metavar="DIR", type=click.Path(path_type=Path))
-_cc = click.option(
-    "--cc",
-    metavar="CMD",
-    help="The C compiler, with the flags that select its platform.  "
-    "[default: $CC or cc, and for another machine the target's own]",
-)
-_cflags = click.option("--cflags", metavar="FLAGS", default="", help="More flags, after -O2.")
-_jobs = click.option(
-    "--jobs",
-    type=click.IntRange(min=1),
-    default=os.cpu_count() or 1,
-    help="Files to compile at once.  [default: the number of CPUs]",
-)
-_platform = click.option(
-    "--platform",
-    metavar="NAME",
-    help="Use this built-in target's compiler and emulator for every build, portable C too.",
-)
-_allow_commands = click.option(
-    "--allow-commands",
-    is_flag=True,
-    help="Run the compiler and emulator that the manifest names for a user's target.",
-)
-_json = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+from bngen.hardware.variant import Variant
+from bngen_verify import options
 
 
 def _progress(message: str) -> None:
@@ -48,12 +24,12 @@ def _progress(message: str) -> None:
     multiple=True,
     help="Check only this backend, or `dispatch`: the build that picks one at run time.",
 )
-@_cc
-@_cflags
-@_platform
-@_allow_commands
+@options.cc
+@options.cflags
+@options.platform
+@options.allow_commands
 @click.option("--runner", metavar="CMD", default="", help="An emulator to run the programs.")
-@click.option("--seed", default=0, show_default=True, help="Seed of the random cases.")
+@options.seed
 @click.option(
     "--timeout",
     metavar="SECONDS",
@@ -62,8 +38,10 @@ def _progress(message: str) -> None:
     show_default=True,
     help="How long one call may take before it counts as a hang.",
 )
-@_jobs
-@_json
+@options.variant
+@options.max_cycles
+@options.jobs
+@options.as_json
 def verify(
     directories: tuple[Path, ...],
     targets: tuple[str, ...],
@@ -74,6 +52,8 @@ def verify(
     runner: str,
     seed: int,
     timeout: float,
+    variant: Variant,
+    max_cycles: int,
     jobs: int,
     as_json: bool,
 ) -> None:
@@ -83,9 +63,9 @@ def verify(
     """
     from bngen_verify import sites, verifier
 
-    tools = sites.Tools(cc, cflags, runner, platform, allow_commands, jobs)
-    options = verifier.Options(targets, tools, seed, timeout)
-    reports = verifier.verify(directories, options, _progress)
+    tools = sites.Tools(cc, cflags, runner, platform, allow_commands, jobs, variant, max_cycles)
+    wanted = verifier.Options(targets, tools, seed, timeout)
+    reports = verifier.verify(directories, wanted, _progress)
     if as_json:
         data = [report.as_json() for report in reports]
         click.echo(json.dumps(data if len(data) > 1 else data[0], indent=2))
@@ -96,12 +76,12 @@ def verify(
 
 
 @click.command()
-@_directory
+@options.directory
 @click.option("--target", "targets", metavar="T", multiple=True, help="Time only this backend.")
-@_cc
-@_cflags
-@_platform
-@_allow_commands
+@options.cc
+@options.cflags
+@options.platform
+@options.allow_commands
 @click.option("--kernels", is_flag=True, help="Time every kernel too.")
 @click.option(
     "--only", metavar="NAME", multiple=True, help="Time only this function or kernel: pairing, say."
@@ -119,8 +99,10 @@ def verify(
     default=True,
     help="On a Cortex-M, define PREFIX_HOT_IN_RAM.  [default: defined]",
 )
-@_jobs
-@_json
+@options.variant
+@options.max_cycles
+@options.jobs
+@options.as_json
 def bench(
     directory: Path,
     targets: tuple[str, ...],
@@ -133,30 +115,35 @@ def bench(
     rounds: int,
     profile: bool,
     hot_in_ram: bool,
+    variant: Variant,
+    max_cycles: int,
     jobs: int,
     as_json: bool,
 ) -> None:
     """Build the library in DIR and time it on this machine.
 
-    For another machine's target: instructions, modelled cycles, flash and stack.
+    For another machine's target: instructions, modelled cycles, flash and stack. For the
+    coprocessor: exact cycles.
     """
     from bngen_verify import benchmark, sites
 
-    tools = sites.Tools(cc, cflags, "", platform, allow_commands, jobs)
-    options = benchmark.Options(targets, tools, kernels, only, rounds, profile, hot_in_ram)
-    timings = benchmark.measure(directory, options, _progress)
+    tools = sites.Tools(cc, cflags, "", platform, allow_commands, jobs, variant, max_cycles)
+    wanted = benchmark.Options(targets, tools, kernels, only, rounds, profile, hot_in_ram)
+    timings = benchmark.measure(directory, wanted, _progress)
     click.echo(json.dumps(timings.as_json(), indent=2) if as_json else timings.as_text())
 
 
 @click.command()
-@_directory
+@options.directory
 @click.option("--target", "targets", metavar="T", multiple=True, help="Check only this backend.")
-@_cc
-@_cflags
-@_platform
-@_allow_commands
-@_jobs
-@_json
+@options.cc
+@options.cflags
+@options.platform
+@options.allow_commands
+@options.variant
+@options.max_cycles
+@options.jobs
+@options.as_json
 def leaks(
     directory: Path,
     targets: tuple[str, ...],
@@ -164,6 +151,8 @@ def leaks(
     cflags: str,
     platform: str | None,
     allow_commands: bool,
+    variant: Variant,
+    max_cycles: int,
     jobs: int,
     as_json: bool,
 ) -> None:
@@ -174,7 +163,7 @@ def leaks(
     from bngen_verify import sites
     from bngen_verify.leaks.checker import find_leaks
 
-    tools = sites.Tools(cc, cflags, "", platform, allow_commands, jobs)
+    tools = sites.Tools(cc, cflags, "", platform, allow_commands, jobs, variant, max_cycles)
     report = find_leaks(directory, targets, tools, _progress)
     click.echo(json.dumps(report.as_json(), indent=2) if as_json else report.as_text())
     if not report.passed:

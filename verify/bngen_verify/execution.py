@@ -57,7 +57,7 @@ class Harness:
 
     program: Path
     runner: Sequence[str]
-    timeout: float
+    timeout: float | None  # None for a model, which has a limit in cycles
 
     def run(self, requests: bytes) -> Replies:
         paths = [self.program.with_name(name) for name in ("requests", "replies", "messages")]

@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from bngen.emit.directory import require_no_hardware
 from bngen.errors import InputError, suggestion
 from bngen.machine.platform import Core, Toolchain
 from bngen_verify.double_records import Basis, Doubles
@@ -74,6 +75,11 @@ class Backend(Record):
     core: Core | None = None
     basis: Basis | None = None
     shim: Shim | None = None
+    coprocessor: bool = False
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.toolchain and self.toolchain.simulated)
 
 
 class Manifest(Record):
@@ -277,6 +283,7 @@ def load(directory: Path) -> Library:
         raise InputError(f"{directory} is not a directory")
     if not (directory / "manifest.json").exists():
         raise InputError(f"{directory} has no manifest.json, so bngen did not generate it")
+    require_no_hardware(directory)
     manifest = _read_json(directory / "manifest.json", Manifest)
     kernel_path = directory / f"{manifest.prefix}_kernels.json"
     described = _read_json(kernel_path, KernelFile)

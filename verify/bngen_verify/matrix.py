@@ -20,6 +20,8 @@ from typing import Any
 import click
 
 from bngen.errors import InputError, suggestion
+from bngen.hardware.variant import DEFAULT
+from bngen.resources import TEMPLATES
 from bngen_verify.library import load
 from bngen_verify.platforms import BOARDS
 from bngen_verify.report import Failure
@@ -28,6 +30,8 @@ from bngen_verify.sites import Sites, Tools
 # Spare bits with a small and a larger xi, no spare bit with an M twist, and beta = -2.
 TIER_CURVES = ("bn254n", "alt_bn128", "bn_p256", "sm9")
 TIER_TARGET = "x86-64-adx" if platform.machine().lower() in ("x86_64", "amd64") else "c64"
+# The full tier checks the coprocessor's nine variants on these, with pairings on the first.
+ASIP_CURVES = ("dsd256", "bn_p256", "bn446")
 
 
 @dataclass(frozen=True)
@@ -105,13 +109,18 @@ def groups(targets: Sequence[str]) -> list[list[str]]:
 
 
 class Runner:
-    def __init__(self, state: Path, cc: str | None, optimize: str, seed: int, proves: bool) -> None:
+    def __init__(
+        self, state: Path, cc: str | None, optimize: str, seed: int, proves: bool, tier: str
+    ) -> None:
         self._state = state
+        self._tier = tier
         self._proves = proves
         self._cc = cc
         self._generating = [] if optimize == "speed" else [f"--optimize={optimize}"]
         self._verifying = ["--json", "--jobs=1", f"--seed={seed}", *([f"--cc={cc}"] if cc else [])]
-        sources = f"{_digest(Path(__file__).parent)} {_digest(BOARDS)}"
+        sources = (
+            f"{_digest(Path(__file__).parent)} {_digest(BOARDS)} {_digest(TEMPLATES / 'asip')}"
+        )
         sources += f" {_digest(Path(str(files('bngen_prove'))))}" if proves else ""
         self._settings = f"{sources} {seed} {cc} {os.environ.get('CC')}"
 
@@ -148,7 +157,8 @@ class Runner:
     ) -> dict[str, Path]:
         """The stamps of the targets that must run. The others are settled in `cells`."""
         # A stamp's name is its key, so the libraries of different tiers do not evict each other.
-        key = hashlib.sha256(f"{_digest(library)} {self._settings}".encode()).hexdigest()[:32]
+        settings = self._settings, self._asip_options(curve) if "asip" in targets else ()
+        key = hashlib.sha256(f"{_digest(library)} {settings}".encode()).hexdigest()[:32]
         stamps = {target: self._state / f"{curve}.{target}.{key}.json" for target in targets}
         cells |= {t: Cell(curve, t, "passed", resumed=True) for t in targets if stamps[t].exists()}
         unsettled = [target for target in targets if target not in cells]
@@ -174,13 +184,27 @@ class Runner:
                 target = build["target"]
                 if target not in stamps[library]:
                     continue
-                if build["status"] == "passed":
-                    stamps[library][target].write_text(json.dumps(build, indent=2))
-                    cells[target] = Cell(curve, target, "passed")
-                else:
+                if build["status"] != "passed":
                     first = Failure(**(report["failures"] + build["failures"])[0])
                     cells[target] = Cell(curve, target, "failed", "\n".join(first.lines()))
+                elif build["variant"] and (fault := self._hardware_fault(curve, library)):
+                    cells[target] = Cell(curve, target, "failed", fault)
+                else:
+                    stamps[library][target].write_text(json.dumps(build, indent=2))
+                    cells[target] = Cell(curve, target, "passed")
         return cells
+
+    def _asip_options(self, curve: str) -> list[str]:
+        if self._tier == "full" and curve in ASIP_CURVES:
+            return ["--units-only"] * (curve != ASIP_CURVES[0])
+        return ["--units-only", f"--variant={DEFAULT.name}"]
+
+    def _hardware_fault(self, curve: str, library: Path) -> str | None:
+        done = run_bngen("asip", "check", library, *self._verifying, *self._asip_options(curve))
+        for outcome in json.loads(done.stdout)["variants"] if done.stdout else ():
+            for failure in outcome["failures"]:
+                return "\n".join([f"on {outcome['variant']}:", *Failure(**failure).lines()])
+        return last_line(done) if done.returncode else None
 
 
 def _prove(curve: str, library: Path, stamps: dict[str, Path]) -> dict[str, Cell]:
@@ -264,7 +288,7 @@ def main(
         chosen = chosen_names("target", targets)
         work = plan(tier, chosen_names("curve", curves), chosen)
         state.mkdir(parents=True, exist_ok=True)
-        cells = _run(Runner(state, cc, optimize, seed, prove), work, jobs)
+        cells = _run(Runner(state, cc, optimize, seed, prove, tier), work, jobs)
     except (InputError, OSError) as error:
         click.echo(f"error: {error}", err=True)
         raise SystemExit(2) from None

@@ -42,11 +42,18 @@ def is_ours(toolchain: Toolchain) -> bool:
     )
 
 
+def _board_files(toolchain: Toolchain) -> list[str]:
+    if toolchain.simulated:
+        return ["asip.c", "asip.ld", "picorv32.ld"]
+    if toolchain.bare_metal:
+        return ["cortex_m.c", "semihosting.c", f"{toolchain.board}.ld", "cortex_m.ld"]
+    return ["linux.c"]
+
+
 def board_sources(toolchain: Toolchain) -> list[Path]:
-    start = ["cortex_m.c", "semihosting.c"] if toolchain.bare_metal else ["linux.c"]
-    return [BOARDS / name for name in (*start, "memory.c")]
+    return [BOARDS / name for name in (*_board_files(toolchain), "memory.c") if name.endswith(".c")]
 
 
 def board_link_flags(toolchain: Toolchain) -> list[str]:
-    scripts = [toolchain.board, "cortex_m"] if toolchain.bare_metal else []
-    return [*BARE_LINK, *(word for name in scripts for word in ("-T", f"{BOARDS / str(name)}.ld"))]
+    scripts = (name for name in _board_files(toolchain) if name.endswith(".ld"))
+    return [*BARE_LINK, *(word for name in scripts for word in ("-T", str(BOARDS / name)))]

@@ -31,6 +31,8 @@ class BuildReport:
     compiler: str | None = None
     runner: str | None = None
     shim: bool = False  # portable C stood in for instructions that the processor lacks
+    variant: str | None = None  # of the coprocessor's model, which runs a sample of the cases
+    cycles: int | None = None  # on that model, in all
     backend: str | None = None
     abis: list[str] = field(default_factory=list)
     functions: dict[str, int] = field(default_factory=dict)
@@ -51,7 +53,9 @@ class BuildReport:
             parts.append(f"{len(counts)} kernels in {sum(counts):,} cases ({each})")
         if self.backend:
             parts.append(f"backend() is {self.backend}")
-        if self.runner:
+        if self.variant:
+            parts.append(f"a sample that took {self.cycles or 0:,} cycles on {self.variant}")
+        elif self.runner:
             parts.append(f"run by {self.runner.partition(' -display ')[0]}")
         if self.shim:
             parts.append("with portable C in place of the vector instructions")

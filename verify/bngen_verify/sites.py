@@ -10,10 +10,13 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from bngen.errors import InputError
+from bngen.hardware.variant import DEFAULT, Variant
 from bngen.machine.platform import CrossCompiler, Toolchain
 from bngen_verify import platforms
+from bngen_verify.asip.model import Model, build_model
 from bngen_verify.conventions import CONVENTIONS
 from bngen_verify.library import Backend, Library
+from bngen_verify.options import MAX_CYCLES
 from bngen_verify.platforms import Platform
 from bngen_verify.toolchain import Compiler, Machine, machine_for, probe, require, split
 
@@ -28,6 +31,8 @@ class Tools:
     platform: str | None = None
     allow_commands: bool = False
     jobs: int = 1
+    variant: Variant = DEFAULT  # of the coprocessor
+    max_cycles: int = MAX_CYCLES  # of one program on it
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Site:
     compiler: Compiler
     machine: Machine
     flags: tuple[str, ...] = ()  # those that bring in a shim
+    model: Model | None = None  # the runner, if it is a model of the coprocessor
 
 
 def shimmed(backend: Backend) -> Backend:
@@ -134,27 +140,33 @@ class Sites:
         command, candidate = _chosen(toolchain, self._cc)
         return Compiler(command, self._cflags, self._folder(), self._pool, toolchain, candidate)
 
-    def _cross(self, toolchain: Toolchain) -> Site:
-        key = toolchain.model_dump_json()
+    def _cross(self, toolchain: Toolchain, library: Library) -> Site:
+        bits = library.manifest.constants.p.bit_length() * toolchain.simulated
+        key = f"{toolchain.model_dump_json()} {bits}"
         if key not in self._crosses:
-            compiler, emulator = self.cross_compiler(toolchain), toolchain.emulator
-            if not self._runner:
+            compiler, emulator, model = self.cross_compiler(toolchain), toolchain.emulator, None
+            if toolchain.simulated and not self._runner:
+                model = build_model(self._tools.variant, bits, self._tools.max_cycles, self._work)
+            elif not self._runner:
                 require(emulator.command[0], "emulator", emulator.package)
-            self._crosses[key] = Site(compiler, probe(compiler, self._runner or emulator.command))
+            runner = model.runner if model else self._runner or emulator.command
+            self._crosses[key] = Site(compiler, probe(compiler, runner), model=model)
         return self._crosses[key]
 
     def find(self, library: Library, backend: Backend | None) -> Site | str:
         """Where a build can run, or why it cannot. The one that dispatches has no backend."""
         if platform := self.platform_for(backend):
             try:
-                site = self._cross(platform.toolchain)
+                site = self._cross(platform.toolchain, library)
             except InputError as error:
                 return str(error)
             own = backend and backend.toolchain == platform.toolchain
             known = site.machine.architecture in CONVENTIONS
             if backend and backend.architecture and own and not known:
                 # The probe cannot name every ISA. The library's #error catches a wrong compiler.
-                site = Site(site.compiler, replace(site.machine, architecture=backend.architecture))
+                site = replace(
+                    site, machine=replace(site.machine, architecture=backend.architecture)
+                )
         elif isinstance(self.host, Site):
             site = self.host
         else:
@@ -166,7 +178,7 @@ class Sites:
         if backend.shim and site.machine.obstacle(backend):
             flags, backend = (f"-D{backend.shim.macro}",), shimmed(backend)
         machine = machine_for(backend, site.machine, site.compiler)
-        return machine if isinstance(machine, str) else Site(site.compiler, machine, flags)
+        return machine if isinstance(machine, str) else replace(site, machine=machine, flags=flags)
 
     def find_all(
         self, library: Library, builds: dict[str, Backend | None]

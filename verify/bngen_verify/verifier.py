@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bngen.errors import InputError
+from bngen_verify.asip.sampling import sampled_batch, sampled_script
 from bngen_verify.build_check import BuildCheck
 from bngen_verify.execution import Batch
 from bngen_verify.library import Backend, Library, load
@@ -45,6 +46,7 @@ def _start_builds(
             build.compiler = shlex.join([*site.compiler.command, *site.flags])
             build.shim = bool(site.flags)
             build.runner = shlex.join(site.machine.runner) or None
+            build.variant = site.model.variant.name if site.model else None
             checks.append(BuildCheck(library, builds[target], site, build))
         else:
             build.reason = site
@@ -73,18 +75,20 @@ def _run_builds(
         return
     for check in checks:
         progress(f"checking {check.report.target}")
-        batches: list[Batch] = []
-        if backend := check.backend:
+        backend, seed, batches = check.backend, options.seed, list[Batch]()
+        if backend:
             kernels = library.kernels[backend.target]
-            batches = [kernel_cases.batch(kernel, backend.word_bits) for kernel in kernels]
+            on_words = [kernel_cases.batch(kernel, backend.word_bits) for kernel in kernels]
+            batches += [sampled_batch(x, seed) for x in on_words] if check.model else on_words
             if backend.basis:
                 batches += double_batches(
                     kernel_cases, library.doubles[backend.target], backend.basis
                 )
-        has_lanes = backend and backend.shim
-        check.run(
-            lane_cases(library, options.seed) if has_lanes else script, batches, options.timeout
-        )
+        if check.model:
+            check.run(sampled_script(script, seed), batches, None)
+        else:
+            has_lanes = backend and backend.shim
+            check.run(lane_cases(library, seed) if has_lanes else script, batches, options.timeout)
 
 
 def _select(

@@ -6,6 +6,7 @@ import sys
 import click
 
 from bngen import __version__
+from bngen.cli.asip import asip
 from bngen.cli.completion import completion as completion_command
 from bngen.cli.completion import offer_targets
 from bngen.cli.examples import epilog
@@ -29,11 +30,13 @@ def bngen() -> None:
 
 for _command in (
     *(generate, field, regenerate, curves, targets, show, search),
-    *(verify, prove, leaks, check_target, bench, cmake_dir, completion_command),
+    *(verify, prove, leaks, check_target, bench, asip, cmake_dir, completion_command),
 ):
     _command.epilog = epilog(str(_command.name))
     offer_targets(_command)
     bngen.add_command(_command)
+for _name, _command in asip.commands.items():
+    _command.epilog = epilog(f"asip {_name}")
 
 
 def main() -> None:

@@ -31,6 +31,20 @@ EXAMPLES = {
         "bngen check-target riscv64",
         "bngen check-target my_core.toml --allow-commands",
     ),
+    "asip": ("bngen asip emit dsd256 -o hardware", "bngen asip explore --plot sweep.svg"),
+    "asip emit": (
+        "bngen asip emit dsd256 -o hardware",
+        "bngen asip emit bn446 --variant 64x16m4a128 -o hardware",
+    ),
+    "asip simulate": (
+        "bngen asip simulate out --only pairing    # out has --target asip",
+        "bngen asip simulate out app.c --variant 32m1",
+    ),
+    "asip check": ("bngen asip check out", "bngen asip check out --variant 256x32m4 --units-only"),
+    "asip explore": (
+        "bngen asip explore --plot sweep.svg",
+        "bngen asip explore bn446 --variant 64m2 --variant 128m2 --only pairing",
+    ),
     "cmake-dir": ('cmake -B build -Dbngen_DIR="$(bngen cmake-dir)"',),
     "completion": (
         'eval "$(bngen completion bash)"    # in ~/.bashrc; zsh likewise',

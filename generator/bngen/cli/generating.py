@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,16 +16,8 @@ from bngen.errors import InputError
 _STALE = 1
 _MOST_SHOWN = 10
 
-_Command = Callable[..., None]
 
-
-def _output(**settings: Any) -> Callable[[_Command], _Command]:
-    return click.option(
-        "-o", "--output", metavar="DIR", shell_complete=completion.folders, **settings
-    )
-
-
-def _optimize(**settings: Any) -> Callable[[_Command], _Command]:
+def _optimize(**settings: Any) -> options.Decorator:
     return click.option(
         "--optimize",
         type=click.Choice(GOALS, case_sensitive=False),
@@ -35,7 +26,7 @@ def _optimize(**settings: Any) -> Callable[[_Command], _Command]:
     )
 
 
-def _targets(default: str) -> Callable[[_Command], _Command]:
+def _targets(default: str) -> options.Decorator:
     return click.option(
         "--target",
         "targets",
@@ -46,7 +37,7 @@ def _targets(default: str) -> Callable[[_Command], _Command]:
     )
 
 
-_new_output = _output(required=True, help="The folder to write.")
+_new_output = options.output(required=True, help="The folder to write.")
 _prefix = click.option(
     "--prefix", metavar="NAME", help="What every file, symbol and macro starts with."
 )
@@ -56,12 +47,6 @@ _packages = click.option(
     multiple=True,
     type=click.Choice(PACKAGE_NAMES, case_sensitive=False),
     help="Add a Rust crate, a Go module or a Zephyr module, in a subfolder. May be repeated.",
-)
-_force = click.option(
-    "--force",
-    is_flag=True,
-    help="Overwrite files that were edited or are not bngen's. "
-    "An edited file that is no longer emitted is kept as NAME.orig.",
 )
 _check = click.option(
     "--check", is_flag=True, help="Write nothing. List the stale files, and exit with 1 if any is."
@@ -77,7 +62,7 @@ _check = click.option(
 @options.curves_file
 @options.u
 @_packages
-@_force
+@options.force
 @_check
 @options.as_json
 def generate(name: str, curves_file: Path | None, as_json: bool, **settings: Any) -> None:
@@ -93,7 +78,7 @@ def generate(name: str, curves_file: Path | None, as_json: bool, **settings: Any
 @_new_output
 @_targets("auto")
 @_prefix
-@_force
+@options.force
 @_check
 @options.as_json
 def field(name: str, as_json: bool, **settings: Any) -> None:
@@ -103,13 +88,13 @@ def field(name: str, as_json: bool, **settings: Any) -> None:
 
 @click.command()
 @click.argument("directory", metavar="DIR", shell_complete=completion.folders)
-@_output(help="Write another folder, and leave DIR as it is.")
+@options.output(help="Write another folder, and leave DIR as it is.")
 @_targets("as recorded")
 @_prefix
 @_optimize()
 @_packages
 @click.option("--no-packages", is_flag=True, help="Remove the recorded packages.")
-@_force
+@options.force
 @_check
 @options.as_json
 def regenerate(directory: str, no_packages: bool, as_json: bool, **settings: Any) -> None:

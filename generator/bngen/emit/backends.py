@@ -13,6 +13,7 @@ from bngen.emit.double_contracts import DoubleKernelView
 from bngen.emit.doubles import DoublesPrinter
 from bngen.emit.files import Files
 from bngen.emit.hot import hot_functions
+from bngen.emit.instructions import instruction_context, instruction_for
 from bngen.emit.manifest import kernel_file
 from bngen.emit.pool import Pool
 from bngen.emit.portable import print_portable
@@ -34,6 +35,15 @@ class Backend:
     @property
     def constants(self) -> str:
         return f"constants{self.target.word_bits}{'_doubles' * bool(self.target.doubles)}"
+
+    @property
+    def elements(self) -> str:
+        """How Fp is held, which names the header that compares and inverts it."""
+        return "doubles" if self.target.doubles else self.scalars
+
+    @property
+    def scalars(self) -> str:
+        return "residues" if self.target.has_coprocessor else "words"
 
     @property
     def storage(self) -> Storage:
@@ -59,7 +69,9 @@ def backends_for(subject: Curve | PrimeField, targets: Sequence[Target]) -> list
     if any(target.doubles for target in targets) and not all(t.doubles for t in targets):
         sizes = Sizes(64 * basis_for(subject).stride, widest)
     families = {target.machine: target.identifier for target in targets}
-    return [Backend(subject, target, sizes, families[target.machine]) for target in targets]
+    # A coprocessor's header has its own instructions in it.
+    names = [x.identifier if x.has_coprocessor else families[x.machine] for x in targets]
+    return [Backend(subject, x, sizes, name) for x, name in zip(targets, names, strict=True)]
 
 
 def render_backends(backends: Sequence[Backend], context: Mapping[str, Any]) -> Rendered:
@@ -79,18 +91,23 @@ def _words(files: Files, backend: Backend) -> list[dict[str, object]]:
     pool = Pool(target.word_bits)
     name, hot = kernel_file(files.prefix, target), set[str]()
     functions: Sequence[object]
+    issued = {k.name: x for k in kernels if target.has_coprocessor and (x := instruction_for(k))}
     if target.language == "c":
-        functions = print_portable(kernels, target, pool)
+        functions = print_portable([k for k in kernels if k.name not in issued], target, pool)
     else:
         functions = assembly = print_assembly(kernels, target, pool)
         if curve and target.tuning.hot_bytes:
             calls = pairing_kernel_calls(curve, backend.arithmetic)
             hot = hot_functions(assembly, calls, target.tuning.hot_bytes)
-    context = {"backend": backend, "functions": functions, "tables": pool.tables(), "hot": hot}
+    context: dict[str, object] = {"backend": backend, "kernels": kernels, "issued": issued}
+    context |= {"functions": functions, "tables": pool.tables(), "hot": hot}
     files.render(name, f"kernels{name[-2:]}.j2", **context)
     files.render(f"{stem}.c", "backend.c.j2", backend=backend)
     if backend.family == target.identifier:
-        files.render(f"{stem}_kernels.h", "kernels.h.j2", backend=backend, kernels=kernels)
+        files.render(f"{stem}_kernels.h", "kernels.h.j2", **context)
+        if issued:
+            instructions = instruction_context(target, backend.arithmetic.layouts)
+            files.render(f"{stem}_instructions.h", "instructions.h.j2", **instructions)
         if curve:
             _formulas(files, f"{stem}_formulas.h", backend, curve)
     return [kernel.record() for kernel in kernels]

@@ -14,7 +14,7 @@ from bngen.emit.backends import Backend, Rendered
 from bngen.emit.files import Files
 from bngen.representation import drivers
 
-_CURVE_RUNTIME = ("jacobi.h", "hasher.h", "sha256.h", "keccak.h", "expand.h")
+_CURVE_RUNTIME = ("hasher.h", "sha256.h", "keccak.h", "expand.h")
 _COEFFICIENTS = {"fp2": 2, "fp6": 6, "fp12": 12, "g1": 2, "g2": 4, "gt": 12}
 
 
@@ -67,11 +67,16 @@ def _interface(files: Files, subject: Curve | PrimeField) -> None:
 def _fields(files: Files, backends: Sequence[Backend]) -> None:
     targets = [backend.target for backend in backends]
     files.copy_runtime("words.h")
-    files.copy_runtime("divsteps.h")
+    if files.context["has_divsteps"]:
+        files.copy_runtime("divsteps.h")
     files.render_private("prime_fields.h")
-    in_words = ["fp"] * any(not target.doubles for target in targets)
-    for name in in_words + ["fr"] * bool(files.context["curve"]):
-        files.render(f"{files.prefix}_{name}_words.h", "word_field.h.j2", F=name)
+    held = {("fp", backend.elements) for backend in backends if not backend.target.doubles}
+    held |= {("fr", backend.scalars) for backend in backends if files.context["curve"]}
+    for name, way in sorted(held):
+        by_powers = way == "residues"
+        files.render(
+            f"{files.prefix}_{name}_{way}.h", "word_field.h.j2", F=name, by_powers=by_powers
+        )
     if lanes := sorted({target.doubles for target in targets if target.doubles}):
         files.render(f"{files.prefix}_fp_doubles.h", "double_field.h.j2")
         rounding = ["mxcsr.h"] * files.context["sets_mxcsr"]
@@ -89,7 +94,7 @@ def loop_context(files: Files, curve: Curve) -> dict[str, object]:
 
 
 def _layers(files: Files, curve: Curve) -> None:
-    for name in _CURVE_RUNTIME:
+    for name in ("jacobi.h",) * files.context["has_divsteps"] + _CURVE_RUNTIME:
         files.copy_runtime(name)
     lattices = {"g1": g1_lattice(curve), "g2": g2_lattice(curve)}
     files.render_private(

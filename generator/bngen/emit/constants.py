@@ -29,7 +29,7 @@ def _words(layout: Layout, value: int) -> list[str]:
     return [hex_word(x, layout.word_bits) for x in layout.split(value, layout.words)]
 
 
-def _plain(layout: Layout | Basis, value: int) -> str:
+def plain(layout: Layout | Basis, value: int) -> str:
     if isinstance(layout, Basis):
         return f"{{{{.d = {initialiser(layout.split(value) if value else [0])}}}}}"
     return f"{{{{.w{layout.word_bits} = {initialiser(_words(layout, value) if value else [0])}}}}}"
@@ -38,7 +38,7 @@ def _plain(layout: Layout | Basis, value: int) -> str:
 def element(layout: Layout | Basis, value: int | Sequence[object]) -> str:
     """The initialiser of an element, or of a struct of them, however deep."""
     if isinstance(value, int):
-        return _plain(layout, layout.montgomery(value))
+        return plain(layout, layout.montgomery(value))
     return nested(element(layout, part) for part in value)  # type: ignore[arg-type]
 
 
@@ -123,7 +123,7 @@ def prime_field_constants(layout: Layout, stored: Layout | Basis) -> dict[str, o
         "conversion": basis and _conversion(basis),
         "elements": {
             **own,
-            "plain_one": _plain(stored, 1),
+            "plain_one": plain(stored, 1),
             "piece_weight": element(stored, 1 << (8 * _piece_bytes(m) or 1)),
             "zero": element(stored, 0),
             "one": element(stored, 1),

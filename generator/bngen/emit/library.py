@@ -77,6 +77,8 @@ def _context(request: Request, targets: list[Target], backends: list[Backend]) -
         "compact": request.optimize == "size",
         "backends": backends,
         "sets_mxcsr": any(target.sets_mxcsr for target in targets),
+        "has_coprocessor": any(target.has_coprocessor for target in targets),
+        "has_divsteps": not all(target.has_coprocessor for target in targets),
         "has_vectors": bool(on_vectors),
         "fields_on_vectors": on_vectors,
         "api": public_api(request.prefix, request.curve),

@@ -77,6 +77,7 @@ def _backend_record(request: Request, target: Target) -> dict[str, object]:
         "registers": registers,
         "kernel_file": kernel_file(prefix, target),
         **basis,
+        **({"coprocessor": True} if target.has_coprocessor else {}),
         **({"shim": shim} if target.vectors else {}),
         **target.model_dump(mode="json", include={"toolchain", "core"}),
     }

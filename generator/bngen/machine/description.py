@@ -24,6 +24,11 @@ from bngen.tomltypes import ANY_CASE, WHOLE, Whole
 
 FORMAT = 1
 VECTOR_FEATURES = ("avx512f", "avx512dq", "avx512ifma")
+FIELD_OPERATIONS = {
+    "set_modulus": ("m", "words"),
+    **dict.fromkeys(("field_add", "field_sub", "field_mul"), ("r", "a", "b")),
+}
+"""A coprocessor's, with their fields. All but `words` are elements in memory."""
 
 # Up to eight words, a loop saves under 1 KB and doubles the time.
 _COMPACT_LOOPED_WORDS = 9
@@ -218,7 +223,11 @@ class Target(Table):
 
     @property
     def machine(self) -> Machine:
-        return Machine(self.word_bits, self.costs, _LANES[self.doubles])
+        return Machine(self.word_bits, self.costs, _LANES[self.doubles], self.has_coprocessor)
+
+    @property
+    def has_coprocessor(self) -> bool:
+        return not self.by_operation.keys().isdisjoint(FIELD_OPERATIONS)
 
     @property
     def sets_mxcsr(self) -> bool:

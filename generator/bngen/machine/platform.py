@@ -22,7 +22,7 @@ Name = Annotated[str, limited(r"[a-z0-9_]+", "letters, digits and _", tidy=lower
 Cycles = Annotated[Whole, Field(ge=1)]
 Extra = Annotated[Whole, Field(ge=0)]
 
-Board = Annotated[Literal["linux", "microbit", "mps2", "mps2-an505"], ANY_CASE]
+Board = Annotated[Literal["linux", "microbit", "mps2", "mps2-an505", "asip"], ANY_CASE]
 """Start-up code and a memory map in runtime/boards."""
 
 
@@ -61,6 +61,11 @@ class Toolchain(_Table):
     @property
     def bare_metal(self) -> bool:
         return self.board not in (None, "linux")
+
+    @property
+    def simulated(self) -> bool:
+        """Programs run on a model of the coprocessor's Verilog."""
+        return self.board == "asip"
 
 
 class Core(_Table):

@@ -5,7 +5,14 @@ from string import Formatter
 
 from bngen.errors import suggestion
 from bngen.kernels import operations as ops
-from bngen.machine.description import VECTOR_FEATURES, Insn, Registers, Syntax, Target
+from bngen.machine.description import (
+    FIELD_OPERATIONS,
+    VECTOR_FEATURES,
+    Insn,
+    Registers,
+    Syntax,
+    Target,
+)
 from bngen.tomlfile import quoted
 
 # Each entry lists operations of which one will do.
@@ -48,6 +55,8 @@ def first_problem(target: Target) -> str | None:
     has_conventions = target.registers or target.abi
     if has_conventions and sum(abi.condition is None for abi in target.abi.values()) != 1:
         return "abi: exactly one convention must have no condition"
+    if target.has_coprocessor:
+        return next(_coprocessor_problems(target), None)
     if target.language == "c":
         return None
     if target.doubles:
@@ -55,6 +64,22 @@ def first_problem(target: Target) -> str | None:
     if target.registers is None or target.syntax is None or target.architecture is None:
         return "an assembly target needs architecture, [registers] and [syntax]"
     return next(_problems(target, target.registers, target.syntax), None)
+
+
+def _coprocessor_problems(target: Target) -> Iterator[str]:
+    if target.language != "c" or target.doubles or target.vectors or not target.architecture:
+        yield 'insn: field instructions need language = "c", architecture, and only words'
+    for name, insn in target.insn.items():
+        yield from _strangers(f"insn.{name}.op", [insn.op], FIELD_OPERATIONS)
+        fields = FIELD_OPERATIONS.get(insn.op, ())
+        yield from _text_problems(f"insn.{name}.asm", insn.asm, fields)
+        yield from _strangers(
+            f"insn.{name}.memory", insn.memory, [x for x in fields if x != "words"]
+        )
+        for key in sorted(insn.model_fields_set - {"op", "asm", "memory"}):
+            yield f"insn.{name}.{key}: a field instruction has only op, asm and memory"
+    for op in (op for op in FIELD_OPERATIONS if op not in target.by_operation):
+        yield f'insn: add one with op = "{op}"'
 
 
 def _problems(target: Target, registers: Registers, syntax: Syntax) -> Iterator[str]:

@@ -14,6 +14,7 @@ from bngen.representation.montgomery.catalogue import Catalogue, Kernel
 from bngen.representation.montgomery.layout import Costs, Layout
 from bngen.representation.montgomery.library import plan_curve
 from bngen.representation.plans import Book, Plan
+from bngen.representation.residues import Residues, residue_kernels
 
 
 class Sizes(NamedTuple):
@@ -29,6 +30,7 @@ class Machine(NamedTuple):
     word_bits: int
     costs: Costs
     lanes: int = 0  # if Fp is held in doubles: how many of them one instruction works on
+    residues: bool = False  # whole field operations are instructions
 
 
 class Storage(NamedTuple):
@@ -57,28 +59,34 @@ class Arithmetic:
 
 @cache
 def lower(subject: Curve | PrimeField, machine: Machine, sizes: Sizes | None = None) -> Arithmetic:
-    word_bits, costs, lanes = machine
+    word_bits, costs, lanes, residues = machine
     sizes = sizes or Sizes(word_bits, word_bits)
     layout, *others = storage_for(subject, machine, sizes).layouts
     doubles = Doubles(subject, lanes) if lanes else None
+    standard_kernels = residue_kernels if residues else _standard_kernels
     if not isinstance(subject, Curve):
-        kernels = [] if doubles else _kernels(Catalogue(layout, costs))
+        kernels = [] if doubles else standard_kernels(layout, costs)
         return Arithmetic([layout], kernels, doubles=doubles)
     if doubles:
         kernels, book = [], Book(subject, doubles, word_bits, costs)
+    elif residues:
+        kernels = residue_kernels(layout, costs)
+        book = Book(subject, Residues(subject, layout, costs), word_bits, costs)
     else:
         catalogue, book = plan_curve(subject, word_bits, sizes.fp, costs)
         kernels, layout = _kernels(catalogue), catalogue.layout
-    scalars = Catalogue(others[0], costs)
-    kernels += _kernels(scalars)
     return Arithmetic(
-        [layout, scalars.layout],
-        kernels,
+        [layout, *others],
+        kernels + standard_kernels(others[0], costs),
         book.plans,
         book.compressed_pow_u,
         doubles,
         book.affine_pairs,
     )
+
+
+def _standard_kernels(layout: Layout, costs: Costs) -> list[Kernel]:
+    return _kernels(Catalogue(layout, costs))
 
 
 def _kernels(catalogue: Catalogue) -> list[Kernel]:

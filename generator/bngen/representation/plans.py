@@ -66,7 +66,7 @@ class Representation(Protocol):
 
     @property
     def prices(self) -> Mapping[str, float]:
-        """Of the standard operations on those types."""
+        """Of the standard operations on those types, and of fp_inv unless it is by divsteps."""
 
     def draft(self, routine: Routine) -> Draft: ...
 
@@ -81,11 +81,12 @@ class Book:
         self._representation = representation
         self._plans: dict[str, Plan] = {}
         self._prices = dict(representation.prices)
-        self._inversion = drivers.inversion_cost(curve.p, word_bits, costs.multiply)
-        for operation, kinds in () if "fp2" in representation.kinds else standard_operations("fp2"):
-            self._callee_for(operation, kinds)
+        by_divsteps = drivers.inversion_cost(curve.p, word_bits, costs.multiply)
+        self._inversion = self._prices.pop("fp_inv", by_divsteps)
         if "fp_half" not in self._prices:
             self._add(routines.HALF_BY_PRODUCT)
+        for operation, kinds in () if "fp2" in representation.kinds else standard_operations("fp2"):
+            self._callee_for(operation, kinds)
         below_pow_u = routines.compact_routines if costs.compact else routines.common_routines
         for routine in below_pow_u(curve):
             self._add(routine)

@@ -110,6 +110,7 @@ class Fusion:
     lazy: bool  # products may be added before they are reduced
     reductions: bool  # a reduction may share a step with the linear map that follows it
     multiples: bool = True  # a small multiple in Fp is one step, and not a chain of additions
+    longest_chain: int | None = None  # of those additions; beyond it, a product is cheaper
 
 
 def group(
@@ -124,7 +125,9 @@ def group(
     steps = _plain_steps(program, level, beta)
     if level == "fp" and not fusion.multiples:
         spare = count(2 * len(program.nodes))
-        steps = [part for step in steps for part in _by_additions(step, spare)]
+        steps = [
+            part for step in steps for part in _by_additions(step, spare, fusion.longest_chain)
+        ]
     outputs = {Ref(node, wide_outputs) for node in program.outputs.values()}
     if fusion.lazy:
         steps = _widen(steps, level, wide_inputs, outputs)
@@ -150,8 +153,8 @@ def _plain_steps(program: FieldProgram, level: str, beta: int) -> list[Step]:
     return steps
 
 
-def _by_additions(step: Step, spare: Iterator[int]) -> list[Step]:
-    """k·x by doubling and adding, then a negation if k < 0."""
+def _by_additions(step: Step, spare: Iterator[int], longest: int | None) -> list[Step]:
+    """k·x by doubling and adding, then a negation if k < 0; or a product, if that is too long."""
     if step.operation.op is not LINEAR or len(step.operands) > 1:
         return [step]
     ((coefficient, x),), total, parts = step.terms, step.operands[0], []
@@ -165,6 +168,9 @@ def _by_additions(step: Step, spare: Iterator[int]) -> list[Step]:
         total = then((ONE, total), (ONE, x)) if bit == "1" else total
     if coefficient.real < 0:
         then((MINUS_ONE, total))
+    if longest is not None and len(parts) > max(longest, 1):
+        factor = Step(Ref(next(spare)), Operation(Op.CONSTANT, "fp", (), (coefficient.real, 0)))
+        return [factor, Step(step.result, Operation(Op.MUL, "fp"), (x, factor.result))]
     return [*parts[:-1], replace(parts[-1], result=step.result)]
 
 

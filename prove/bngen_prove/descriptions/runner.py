@@ -49,6 +49,10 @@ class Report:
 
 def check_target(name: str, tools: Tools, seed: int) -> Report:
     target, rng = load_target(name), Random(seed)
+    if target.has_coprocessor:
+        raise InputError(
+            f"{target.name} has field instructions; `bngen verify` tests them in a library"
+        )
     if target.language != "assembly":
         raise InputError(f"{target.name} is portable C, and describes no instruction")
     maker = TrialMaker(target, rng)

@@ -54,7 +54,7 @@ def _cell(value: str | float | None) -> str:
     return f"{value:,}" if isinstance(value, int) else value or ""
 
 
-def _table(titles: Sequence[str], rows: Sequence[Sequence[str | float | None]]) -> list[str]:
+def table(titles: Sequence[str], rows: Sequence[Sequence[str | float | None]]) -> list[str]:
     """A column with no figures is left out."""
     columns = [list(map(_cell, column)) for column in zip(titles, *rows, strict=True)]
     padded = [
@@ -73,7 +73,7 @@ def _profile(name: str, cost: Cost, profile: Profile) -> list[str]:
         each, share = round(spent / max(one.calls, 1)), spent / (cost.cycles or cost.instructions)
         rows.append((one.symbol, one.size, one.calls, one.instructions, one.cycles, each, share))
     common = list(profile.mnemonics.items())[:MNEMONICS_SHOWN]
-    return [*_table(titles, rows), ", ".join(f"{mnemonic} {n:,}" for mnemonic, n in common)]
+    return [*table(titles, rows), ", ".join(f"{mnemonic} {n:,}" for mnemonic, n in common)]
 
 
 @dataclass
@@ -111,7 +111,7 @@ class BackendCosts:
                 (name, c.instructions, c.cycles, c.hot_share, c.flash, c.ram, c.stack)
                 for name, c in costs.items()
             ]
-            lines += _table([title, *titles], rows)
+            lines += table([title, *titles], rows)
         lines += ratio_line(
             "in instructions", {k: c.instructions for k, c in self.functions.items()}
         )

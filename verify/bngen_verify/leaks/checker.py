@@ -8,8 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bngen.errors import InputError
+from bngen_verify.asip.programs import simulation_of
 from bngen_verify.leaks.calls import Call, calls_of
 from bngen_verify.leaks.program import CheckError
+from bngen_verify.leaks.simulation import simulated_findings
 from bngen_verify.leaks.taint import tainted_findings
 from bngen_verify.library import Backend, Library, load
 from bngen_verify.sites import Site, Sites, Tools, foreign_obstacle
@@ -93,7 +95,12 @@ def _findings(
     plain: Sites,
     outcome: Outcome,
 ) -> list[str | None]:
-    if platform := sites.platform_for(backend):
+    platform = sites.platform_for(backend)
+    if platform and platform.toolchain.simulated:
+        programs, model = simulation_of(library, backend, sites)
+        outcome.method, outcome.compiler = "simulation", shlex.join(programs.compiler.command)
+        return simulated_findings(programs, model, calls)
+    if platform:
         try:
             from bngen_verify.leaks.traces import build_hooks, traced_findings
         except ImportError as error:

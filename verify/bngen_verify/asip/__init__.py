@@ -1,0 +1,1 @@
+"""The coprocessor's system under Verilator and Yosys."""

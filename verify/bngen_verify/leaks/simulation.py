@@ -1,0 +1,26 @@
+"""On the coprocessor's model: each call must use the same addresses in the same cycles."""
+
+from collections.abc import Sequence
+from struct import iter_unpack
+
+import click
+
+from bngen_verify.asip.model import Model
+from bngen_verify.asip.programs import Programs
+from bngen_verify.leaks.calls import Call
+from bngen_verify.leaks.program import CheckError, write_program
+
+
+def simulated_findings(programs: Programs, model: Model, calls: Sequence[Call]) -> list[str | None]:
+    """For the planted leak, and then each call."""
+    work, library = programs.compiler.work, programs.library
+    main = write_program(work, library, programs.backend, calls, "simulation")
+    try:
+        digests = [
+            digest for (digest,) in iter_unpack("<I", model.output_of(programs.linked([main])))
+        ]
+    except click.ClickException as error:
+        raise CheckError(error.message) from None
+    count = len(calls) + 1
+    finding = "Its cycles or its addresses depend on a secret"
+    return [finding if len(set(digests[j::count])) > 1 else None for j in range(count)]
