@@ -4,7 +4,6 @@
  */
 
 /* Encoding, square roots and batches in the prime fields. Predicates return masks. */
-#include "alt_bn128_jacobi.h"
 
 static alt_bn128_status fp_from_bytes(fp *r, const uint8_t *in, size_t len)
 {
@@ -292,6 +291,8 @@ static word fr_sqrt(fr *r, const fr *a)
     wipe(&t, sizeof t);
     return is_square;
 }
+
+#include "alt_bn128_jacobi.h"
 
 /* 0 counts as a square. */
 static word fp_is_square(const fp *a)

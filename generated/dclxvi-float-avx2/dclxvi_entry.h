@@ -13,7 +13,9 @@
 #else
 #define DCLXVI_ENTRY(type, name, parameters) type dclxvi_##name parameters
 #endif
-#ifdef DCLXVI_MXCSR_H
+
+/* What the processor needs around work in Fp. */
+#if defined(DCLXVI_MXCSR_H)
 #define DCLXVI_ENTER() uint32_t mxcsr = enter_rounding()
 #define DCLXVI_LEAVE() write_mxcsr(mxcsr)
 #else
