@@ -115,6 +115,7 @@ def test_the_check_catches_a_fault(library, monkeypatch, file, old, new, complai
     assert complaint in outcome["failures"][0]["message"]
 
 
+@pytest.mark.verify_tier
 def test_the_check_catches_a_wrong_pairing(library, tmp_path):
     def change(text):
         return text.replace("fp12_hard_part(", "fp12_scaled_hard_part(")
@@ -143,12 +144,12 @@ def test_a_program_of_the_users(library, tmp_path):
         ("ISSUE(1, (char *)&x + 2, 0);", 70),
         ("*(volatile int *)0x30000000 = 0;", 70),
         ("ISSUE(0, &x, 8); ISSUE(2, &x, &x);", 70),
-        ("ISSUE(0, &x, 8); ISSUE(1, &x, 0); ISSUE(2, LAST(8), &x);", 0),
+        ("ISSUE(0, &x, 8); ISSUE(1, &x, 0); ISSUE(2, LAST(8), &x); return 0;", 0),
         ("ISSUE(0, &x, 8); ISSUE(1, &x, 0); ISSUE(2, LAST(7), &x);", 70),
         ("ISSUE(0, &x, 8); ISSUE(1, &x, 0); ISSUE(2, &x, LAST(7));", 70),
         ("ISSUE(0, &x, 8); ISSUE(1, LAST(7), 0); ISSUE(2, &x, &x);", 70),
         ("ISSUE(0, LAST(7), 8);", 70),
-        ("static volatile char data[3 << 20]; volatile char stack[1 << 20]; *stack = *data;", 70),
+        ("static int data[1 << 16]; int stack[31 << 15]; *stack = 0; ISSUE(1, data, stack);", 70),
     ],
     ids=[
         *("endless", "no modulus", "too long", "in the program", "misaligned", "no memory"),

@@ -27,7 +27,8 @@ def skeleton(target: Target, prefix: str, **context: object) -> list[str]:
     backend = SimpleNamespace(target=target, family=context.pop("family", ""))
     files = Files({"c": prefix, "C": prefix.upper(), "command": "", "version": ""})
     template = "kernels.c.j2" if target.language == "c" else "kernels.S.j2"
-    files.render("text", template, backend=backend, functions=[], tables={}, issued={}, **context)
+    empty: dict[str, object] = {"functions": [], "tables": {}, "kernels": [], "issued": {}}
+    files.render("text", template, backend=backend, **empty, **context)
     return [line.text for line in code_lines(files.texts["text"])]
 
 
