@@ -77,10 +77,6 @@ class Backend(Record):
     shim: Shim | None = None
     coprocessor: bool = False
 
-    @property
-    def simulated(self) -> bool:
-        return bool(self.toolchain and self.toolchain.simulated)
-
 
 class Manifest(Record):
     format: Literal[1]

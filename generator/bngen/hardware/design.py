@@ -6,7 +6,7 @@ from importlib.resources import files
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bngen import __version__, resources
-from bngen.emit.directory import HARDWARE
+from bngen.emit.directory import HARDWARE, MANIFEST_FORMAT
 from bngen.errors import InputError
 from bngen.hardware.variant import MOST_BITS, Variant
 
@@ -42,7 +42,12 @@ class Design:
 
     @property
     def manifest(self) -> dict[str, object]:
-        return {"format": 1, "bngen_version": __version__, "kind": HARDWARE, "design": asdict(self)}
+        return {
+            "format": MANIFEST_FORMAT,
+            "bngen_version": __version__,
+            "kind": HARDWARE,
+            "design": asdict(self),
+        }
 
     @property
     def _command(self) -> str:

@@ -83,7 +83,8 @@ def simulation_of(library: Library, backend: Backend, sites: Sites) -> tuple[Pro
 
 @contextmanager
 def programs_for(library: Library, tools: Tools) -> Iterator[Programs]:
-    backend = next((b for b in library.manifest.backends if b.toolchain and b.simulated), None)
+    backends = library.manifest.backends
+    backend = next((b for b in backends if b.toolchain and b.toolchain.simulated), None)
     if backend is None or backend.toolchain is None:
         raise InputError(
             f"{library.directory} has no target for the coprocessor; "
