@@ -22,6 +22,7 @@ def written(tmp_path, parent, text):
     ("text", "cause"),
     [
         ("[lanes]\nlimb_bits = 31", "a widening one 24 to 29"),
+        ("[lanes]\nnarrowest_limb_bits = 8", "narrowest_limb_bits"),
         ("[lanes]\nlimb_bit = 26", "did you mean 'limb_bits'"),
         ('[lanes]\nmultiplier = "split"\nlimb_bits = 52', 'add one with op = "mul_add_low"'),
         ('cpu_features = ["bmi2", "adx"]', "this must have avx2"),
@@ -41,6 +42,22 @@ def test_a_wrong_table(tmp_path, text, cause):
     with pytest.raises(InputError) as error:
         load_target(written(tmp_path, "x86-64-avx2", text))
     assert cause in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "prime_bits", "limb_bits"),
+    [
+        ("", 254, 29),
+        ("", 381, 28),
+        ("", 158, 27),
+        ("", 31, 26),
+        ("[lanes]\nlimb_bits = 28", 254, 26),
+        ("[lanes]\nlimb_bits = 24", 254, 24),
+    ],
+)
+def test_limbs_narrow_while_they_stay_as_few(tmp_path, text, prime_bits, limb_bits):
+    target = load_target(written(tmp_path, "x86-64-avx2", text))
+    assert target.for_modulus(2**prime_bits - 1).lanes.limb_bits == limb_bits
 
 
 def test_false_takes_an_inherited_job_away(tmp_path):

@@ -10,7 +10,7 @@ from bngen.formulas.tower import Tower
 from bngen.formulas.vector_routines import FLAT_KINDS
 from bngen.machine.targets import load_target
 from bngen.representation.vectors.library import plan_vectors
-from bngen.representation.vectors.program import Products
+from bngen.representation.vectors.program import Carry, Products
 from interpreting import awkward
 from interpreting_vectors import KernelRunner, NumberRunner, by_formula, in_place
 from support import ROOT, wider
@@ -42,7 +42,7 @@ def unit_of(name):
 
 
 def planned(curve, unit):
-    return plan_vectors(curve, WORD_RADIX, unit.unit, unit.use.jobs)
+    return plan_vectors(curve, WORD_RADIX, unit.for_modulus(curve.p).unit, unit.use.jobs)
 
 
 def check_routines(curve, vectors, runner, batched_lanes):
@@ -109,3 +109,11 @@ def test_the_point_step_fills_lanes_that_the_miller_value_leaves_idle():
     assert sorted(stages("add_into")) == [1, 1, 1, 3]
     assert stages("g2_add") == [1, 1]
     assert (stages("fp12_mul"), stages("fp12_cyclotomic_sqr")) == ([6], [1])
+
+
+def test_karatsubas_sums_go_uncarried_on_a_widening_multiplier():
+    vectors = planned(load_curve("alt_bn128"), unit_of("avx2"))
+    kernels = {x.kernel for x in vectors.layouts["batched"]["fp12_mul"].calls}
+    steps = [[type(step) for _, step in kernel.body] for kernel in kernels]
+    (product,) = (x for x in steps if Products in x)
+    assert product.count(Products) == 3 and Carry not in product

@@ -48,7 +48,7 @@ class LimbCatalogue:
     ) -> LimbKernel:
         """A kernel keeps the first name that it is given. `symbol` stands for the modulus."""
         if (key := (limbs.modulus, kernel)) not in self._known:
-            program = expand(kernel, limbs, self.unit.by_operation, len(self.unit.registers))
+            program = expand(kernel, limbs, self.unit.by_operation)
             contract = contract_of(kernel, limbs, value_names(kernel), symbol)
             self._known[key] = self.add(name, contract, program)
         return self._known[key]

@@ -66,7 +66,7 @@ class Rns:
         """Returns the vectors that rns_to_columns spills."""
         unit = catalogue.unit
         limbs = limbs_for(self.system.modulus, unit.unit)
-        roles = RnsRoles(self.system, limbs, unit.by_operation, len(unit.registers))
+        roles = RnsRoles(self.system, limbs, unit.by_operation)
         name, contract = "rns_from_words", "r = a, from the words of one integer."
         catalogue.add_frameless(name, contract, roles.from_words(words), role=name)
         name = "columns_to_words"

@@ -70,7 +70,7 @@ class _Renderer:
     def __init__(self, backend: Backend, context: Mapping[str, Any]) -> None:
         self.backend, self.unit, self.stem = backend, _unit(backend), backend.stem(context["c"])
         self.catalogue = LimbCatalogue(self.unit, self.stem)
-        self.roles = Roles(self.unit.unit, self.unit.by_operation, len(self.unit.registers))
+        self.roles = Roles(self.unit.unit, self.unit.by_operation)
         assert isinstance(backend.storage.fp, Layout)
         self.words = backend.storage.fp
         self.long_words = -(-backend.subject.p.bit_length() // LANE_BITS)  # as lanes take them

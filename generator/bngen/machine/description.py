@@ -297,9 +297,11 @@ class Target(Table):
         return target
 
     def for_modulus(self, modulus: int) -> "Target":
-        """Unsaturated limbs serve only some sizes, and words the others."""
+        """Unsaturated limbs serve only some sizes, and those of vectors may narrow to fit."""
         suits = not self.unsaturated or modulus.bit_length() in unsaturated.MODULUS_BITS
-        return self if suits else self.changed(unsaturated=False)
+        lanes = self.lanes and self.lanes.for_modulus(modulus)
+        target = self if lanes is self.lanes else self.changed(lanes=lanes)
+        return target if suits else target.changed(unsaturated=False)
 
     def changed(self, **keys: object) -> "Target":
         """A plain copy would keep what is cached."""

@@ -1,5 +1,6 @@
 """The format of a target's `[lanes]` table. docs/targets.md describes each key."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -99,6 +100,7 @@ class VectorUnit(_Table):
     count: Annotated[Literal[2, 4, 8], WHOLE]
     multiplier: Annotated[Literal["split", "widening"], ANY_CASE]
     limb_bits: Whole
+    narrowest_limb_bits: Whole | None = Field(default=None, ge=24, le=29)
     registers: list[RegisterName] = Field(min_length=6, max_length=64)
     cpu_features: list[Identifier] = []  # those of the target that only the vectors need
     condition: Condition  # can this build use the vectors?
@@ -118,5 +120,13 @@ class VectorUnit(_Table):
 
     @property
     def unit(self) -> Unit:
-        splits = self.multiplier == "split"
-        return Unit(self.count, self.limb_bits, splits, self.costs.inline_instructions)
+        splits, inline = self.multiplier == "split", self.costs.inline_instructions
+        return Unit(self.count, self.limb_bits, splits, len(self.registers), inline)
+
+    def for_modulus(self, modulus: int) -> "VectorUnit":
+        """With the narrowest limbs that are as few as the widest, since they carry least often."""
+        if self.narrowest_limb_bits is None or self.multiplier == "split":
+            return self
+        widths = *range(self.narrowest_limb_bits, self.limb_bits), self.limb_bits
+        bits = min(widths, key=lambda x: replace(self.unit, limb_bits=x).limb_count(modulus))
+        return self.model_copy(update={"limb_bits": bits})

@@ -7,7 +7,7 @@ from bngen.kernels.limb_operations import LANE_BITS
 from bngen_prove.algebra.polynomials import Range
 from bngen_prove.failure import Refused, Unproved
 from bngen_prove.lanes.bounds import Bound, Unknowns, sum_range
-from bngen_prove.lanes.cancellation import cancelling_sums
+from bngen_prove.lanes.cancellation import Factors, cancelling_sums
 from bngen_prove.lanes.carries import Estimate, Fact, Passes, Remainder, Top
 from bngen_prove.lanes.graph import (
     ADD,
@@ -164,7 +164,7 @@ class Call:
                 lo[node], hi[node] = lo[a] << b, hi[a] << b
             elif kind == _CANCELLING:
                 terms = self.summary.cancelling[node].items()
-                lo[node], hi[node] = sum_range((k, (lo[x], hi[x])) for x, k in terms)
+                lo[node], hi[node] = sum_range((k, self._term(x)) for x, k in terms)
             elif kind == CHOICE and lo[a] >= 0 and hi[a] <= 1:
                 lo[node], hi[node] = min(0, lo[b]), max(0, hi[b])
             else:
@@ -206,6 +206,12 @@ class Call:
 
     def _range(self, node: Node) -> Range:
         return self.lows[node], self.highs[node]
+
+    def _term(self, term: Node | Factors) -> Range:
+        if isinstance(term, int):
+            return self.lows[term], self.highs[term]
+        corners = [x * y for x in self._range(term[0]) for y in self._range(term[1])]
+        return min(corners), max(corners)
 
     def _of_form(self, scaled: Form) -> Range:
         """Of an integer."""

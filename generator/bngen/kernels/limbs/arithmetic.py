@@ -4,20 +4,18 @@ from collections.abc import Sequence
 
 from bngen.kernels import limb_operations as ops
 from bngen.kernels.limbs.program import LimbWriter, Node
-from bngen.representation.vectors.limbs import Limbs
+from bngen.representation.vectors.limbs import SPARE_REGISTERS, Limbs
 
 Number = list[Node]
 
-_SPARE_REGISTERS = 4
-
 
 class LimbArithmetic:
-    def __init__(self, writer: LimbWriter, limbs: Limbs, registers: int) -> None:
+    def __init__(self, writer: LimbWriter, limbs: Limbs) -> None:
         self.writer, self.limbs = writer, limbs
         self.splits = limbs.unit.splits
         self.halves = (ops.MUL_ADD_LOW, ops.MUL_ADD_HIGH) if self.splits else (ops.MUL,)
         # A row's columns stay in registers. So do its factors, where each is used twice.
-        widest = (registers - _SPARE_REGISTERS) // len(self.halves)
+        widest = (limbs.unit.registers - SPARE_REGISTERS) // len(self.halves)
         self.strip = -(-limbs.count // -(-limbs.count // widest))
 
     def constant(self, value: int) -> Number:

@@ -100,6 +100,9 @@ class LimbWriter:
         self.program.stores[Memory(parameter, vector * self.program.lanes)] = self.place(value)
 
     def add(self, a: Node, b: Node) -> Node:
+        match self.program.nodes[a]:
+            case Operation(ops.SUB, (self.zero, negated)) if b != self.zero:
+                return self.sub(b, negated)
         return b if a == self.zero else a if b == self.zero else self.apply(ops.ADD, a, b)
 
     def sub(self, a: Node, b: Node) -> Node:

@@ -21,7 +21,6 @@ class RnsRoles:
     system: System
     limbs: Limbs  # one for each lane
     has: Collection[str]
-    registers: int
 
     def from_words(self, words: int) -> LimbProgram:
         """The multiplier reads a word's low bits, and the rest are a digit of their own."""
@@ -60,7 +59,7 @@ class RnsRoles:
     def columns_to_words(self, words: int) -> LimbProgram:
         limbs, lanes = self.limbs, self.limbs.count
         w = self._writer(r=("words", words * lanes), a=("fp", lanes * lanes))
-        arithmetic = LimbArithmetic(w, limbs, self.registers)
+        arithmetic = LimbArithmetic(w, limbs)
         columns = [w.load(1, j) for j in range(lanes)]
         shrunk = arithmetic.shrunk(columns, limbs.first_estimated(1 << COLUMN_BITS))
         for j, word in enumerate(arithmetic.to_words(arithmetic.canonical(shrunk), words)):

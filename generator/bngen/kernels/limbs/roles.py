@@ -15,7 +15,6 @@ from bngen.representation.vectors.limbs import LANE_LIMIT, Limbs, Unit
 class Roles:
     unit: Unit
     has: Collection[str]
-    registers: int
 
     def from_words(self, limbs: Limbs, words: int) -> LimbProgram:
         w = self._writer(r=("fp", limbs.count), a=("words", words))
@@ -96,7 +95,7 @@ class Roles:
         return LimbWriter(lanes, parameters, self.has)
 
     def _on(self, writer: LimbWriter, limbs: Limbs) -> LimbArithmetic:
-        return LimbArithmetic(writer, limbs, self.registers)
+        return LimbArithmetic(writer, limbs)
 
     def _stored(self, writer: LimbWriter, vectors: Sequence[Node]) -> LimbProgram:
         for j, vector in enumerate(vectors):

@@ -31,7 +31,7 @@ def value_names(kernel: NumberKernel) -> dict[Value, str]:
     return names | {value: f"{'vw'[kernel.wide[value]]}{j}" for j, value in enumerate(inner)}
 
 
-def expand(kernel: NumberKernel, limbs: Limbs, has: Collection[str], registers: int) -> LimbProgram:
+def expand(kernel: NumberKernel, limbs: Limbs, has: Collection[str]) -> LimbProgram:
     def size(numbers: Sequence[Value]) -> int:
         return limbs.size(kernel.wide[numbers[0]])
 
@@ -41,7 +41,7 @@ def expand(kernel: NumberKernel, limbs: Limbs, has: Collection[str], registers: 
         for j, (name, kind, x) in enumerate(arguments)
     ]
     writer = LimbWriter(limbs.unit.lanes, parameters, has)
-    expansion = _Expansion(LimbArithmetic(writer, limbs, registers))
+    expansion = _Expansion(LimbArithmetic(writer, limbs))
     homes = {
         value: (number, j * size(argument.numbers))
         for number, argument in enumerate(arguments)

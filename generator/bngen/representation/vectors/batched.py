@@ -47,6 +47,8 @@ class _Number(Element):
             case Op.INV, _:
                 return lowering.number(lowering.inverse(self.value(wide=False)))
         assert op in (Op.MUL, Op.SQR, Op.SCALE)
+        if product := lowering.product_of_sums(self.terms, other.terms):
+            return product
         return lowering.number(lowering.product(self.value(False), other.value(False)))
 
     def value(self, wide: bool) -> Value:
@@ -114,6 +116,15 @@ class _Lowering:
         if (a, b) not in self._products:
             self._products[a, b] = self.builder.products([(Pick.whole(a), Pick.whole(b))])
         return self._products[a, b]
+
+    def product_of_sums(self, x: Mapping[Value, int], y: Mapping[Value, int]) -> _Number | None:
+        """(a + c)(b + d) as a·b, c·d and the cross terms, if the first two are made already."""
+        if not self.builder.shares_kernels or [*x.values(), *y.values()] != [1] * 4 or len(x) != 2:
+            return None
+        low, high = (self._products.get(pair) for pair in zip(x, y, strict=True))
+        if low is None or high is None or (cross := self.builder.cross_terms(low, high)) is None:
+            return None
+        return _Number(self, {low: 1, high: 1, cross: 1})
 
     def inverse(self, x: Value) -> Value:
         """It is a call of its own, so it ends the group."""

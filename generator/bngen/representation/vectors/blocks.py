@@ -23,8 +23,6 @@ from bngen.representation.vectors.program import (
 
 Block = list[Statement]
 
-_ALONE = 400
-"""A product or a reduction of more instructions than this is a call of its own."""
 _PAIRS_A_CALL = 2
 _MOST_OPERANDS = 5
 
@@ -34,11 +32,10 @@ def one_block(program: VectorProgram) -> Block:
 
 
 def shared_blocks(program: VectorProgram) -> list[Block]:
-    size = program.limbs.product_instructions
     blocks = [list(block) for _, block in groupby(program.body, lambda x: x.group)]
     blocks = [part for block in blocks for part in _with_picks_apart(program, block)]
     blocks = [part for block in blocks for part in _connected_parts(block)]
-    if size > _ALONE:
+    if program.limbs.has_long_products:
         blocks = [part for block in blocks for part in _one_product_each(block)]
     blocks = _merged(program, blocks)
     uses = Counter(program.outputs.values())

@@ -16,7 +16,7 @@ from bngen.representation.plans import Plan, plan_of_calls
 from bngen.representation.steps import DoesNotFit
 from bngen.representation.vectors.batched import lower_batched
 from bngen.representation.vectors.calls import Arranged, as_one_kernel, as_shared_kernels
-from bngen.representation.vectors.limbs import SPARE_BITS, Limbs, Unit
+from bngen.representation.vectors.limbs import Limbs, Unit
 from bngen.representation.vectors.packed import lower_packed
 
 Lowered = dict[str, Arranged]
@@ -38,7 +38,7 @@ class Vectors:
 
 
 def limbs_for(modulus: int, unit: Unit) -> Limbs:
-    return Limbs(modulus, -(-(modulus.bit_length() + SPARE_BITS) // unit.limb_bits), unit)
+    return Limbs(modulus, unit.limb_count(modulus), unit)
 
 
 def routines_for(curve: Curve, radix: int, word_radix: int, jobs: Jobs) -> Iterator[Chosen]:

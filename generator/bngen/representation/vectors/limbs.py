@@ -14,8 +14,12 @@ LANE_LIMIT = 1 << 64
 SPARE_BITS = 4
 """Three levels of Karatsuba's method multiply sums of eight values, each below 2m."""
 
+SPARE_REGISTERS = 4
+"""Beside the columns that a row of a product adds to."""
+
 _IFMA_LANES, _IFMA_BITS = 8, 52
 _ESTIMATE_BITS = 8
+_LONGEST_SHARED_PRODUCT = 400
 _COLUMN_BITS = 60
 """What one product may fill of a lane. The rest is for the sums of the tower."""
 
@@ -27,12 +31,16 @@ class Unit:
     lanes: int
     limb_bits: int
     splits: bool  # a product of limbs comes as two halves, rather than whole
+    registers: int
     inline_instructions: int  # about how many may go to routines that are one kernel each
 
     @property
     def is_bulky(self) -> bool:
         """Its numbers take more room than those of IFMA, which callers' stacks allow for."""
         return self.lanes * _IFMA_BITS > _IFMA_LANES * self.limb_bits
+
+    def limb_count(self, modulus: int) -> int:
+        return -(-(modulus.bit_length() + SPARE_BITS) // self.limb_bits)
 
 
 @dataclass(frozen=True)
@@ -135,3 +143,9 @@ class Limbs:
     def product_instructions(self) -> int:
         """Two for each pair of limbs: its halves, or its product and a sum."""
         return 2 * self.count**2
+
+    @property
+    def has_long_products(self) -> bool:
+        """Then each product or reduction is a call of its own. Together they would only spill."""
+        fills_registers = self.count + SPARE_REGISTERS >= self.unit.registers
+        return fills_registers or self.product_instructions > _LONGEST_SHARED_PRODUCT
