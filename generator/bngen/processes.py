@@ -16,43 +16,42 @@ from bngen import progress
 T = TypeVar("T")
 
 
-def results_of(jobs: Sequence[Callable[[], T]]) -> list[T]:
-    """The first job runs here. One that fails elsewhere runs again here, and so raises here."""
-    with progress.split(jobs) as watched:
-        return _side_by_side(watched)
+def results_of(jobs: Sequence[Callable[[], T]], workers: int | None = None) -> list[T]:
+    """Each worker takes the next job that is free, so a long job has a core to itself. Two that
+    take the same job at once only waste time. By default there is one for each core.
 
-
-def results_by_workers(jobs: Sequence[Callable[[], T]], workers: int) -> list[T]:
-    """Each worker takes the next job that is free, so that long jobs do not queue behind one
-    another. Two that take the same job at once only waste time."""
+    A job that fails runs again here, in order, so the error does not depend on the workers.
+    """
     with progress.split(jobs) as watched, mmap.mmap(-1, len(jobs) + 1) as taken:
 
         def work() -> dict[int, T]:
             own = {}
-            for j, job in enumerate(watched):
-                if not taken[j]:
-                    taken[j] = True
-                    own[j] = job()
+            with suppress(Exception):
+                for j, job in enumerate(watched):
+                    if not taken[j]:
+                        taken[j] = True
+                        own[j] = job()
             return own
 
-        done = {j: x for own in _side_by_side([work] * workers) for j, x in own.items()}
+        count = min(workers or len(os.sched_getaffinity(0)), len(jobs)) if can_fork() else 1
+        shares = _side_by_side(work, count) if count > 1 else []
+        done = {j: x for own in shares for j, x in own.items()}
         return [done[j] if j in done else job() for j, job in enumerate(watched)]
 
 
-def _side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
-    if not can_fork():
-        return [job() for job in jobs]
+def _side_by_side(job: Callable[[], T], count: int) -> list[T]:
+    """It runs here, and in `count` − 1 other processes."""
     context = multiprocessing.get_context("fork")
     children, receivers = [], list[Connection]()
     try:
-        for job in jobs[1:]:
+        for _ in range(count - 1):
             receiver, sender = context.Pipe(duplex=False)
             receivers.append(receiver)
             with sender, suppress(OSError):
                 child = context.Process(target=_send_result, args=(job, sender, receivers))
                 child.start()
                 children.append(child)
-        return [jobs[0](), *map(_receive_result, jobs[1:], receivers)]
+        return [job(), *(_receive_result(job, x) for x in receivers)]
     finally:
         for child in children:
             child.kill()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from bngen.harness.library import load
-from bngen.processes import results_by_workers
+from bngen.processes import results_of
 from bngen.progress import Steps
 from bngen_prove.assumptions import common_assumptions
 from bngen_prove.faces import faces_of
@@ -124,7 +124,7 @@ def prove(
         if failure := failure_of(whole_file):
             outcome.failures.append(failure)
             continue
-        failures = results_by_workers([partial(_failure_unless, proved, x) for x in others], jobs)
+        failures = results_of([partial(_failure_unless, proved, x) for x in others], jobs)
         for obligation, failure in zip(others, failures, strict=True):
             if failure:
                 outcome.failures.append(failure)

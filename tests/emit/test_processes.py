@@ -17,29 +17,27 @@ def python(code):
     return run(sys.executable, "-c", PRELUDE + code, check=False, timeout=60)
 
 
-def test_results_keep_their_order():
-    done = python("print(results_of([lambda j=j: (j, os.getpid() != parent) for j in range(3)]))")
-    assert done.stdout.strip() == str([(0, False), (1, FORKS), (2, FORKS)])
+def test_jobs_run_side_by_side():
+    job = "lambda: (time.sleep(0.5), os.getpid())[1]"
+    done = python(f"import time; print(len(set(results_of([{job}] * 2))))")
+    assert done.stdout.strip() == str(1 + FORKS)
 
 
-def test_a_failure_is_raised_once_and_by_the_caller():
-    done = python("results_of([int, lambda: int('x'), lambda: 'y' * 10**7])")
-    assert done.returncode == 1 and done.stderr.count("ValueError") == 1
-
-
-def test_a_job_whose_process_dies_runs_again():
-    done = python("print(results_of([int, lambda: os.getpid() == parent or os._exit(9)]))")
-    assert done.stdout.strip() == "[0, True]"
+def test_the_first_failure_is_raised_once_and_by_the_caller():
+    done = python("results_of([int, lambda: int('x'), lambda: 1 / 0, lambda: 'y' * 10**7])")
+    assert (
+        done.returncode == 1 and done.stderr.count("Error") == done.stderr.count("ValueError") == 1
+    )
 
 
 def test_workers_give_every_result_in_order():
-    done = python("print(results_by_workers([lambda j=j: j * j for j in range(50)], 3))")
+    done = python("print(results_of([lambda j=j: j * j for j in range(50)], 3))")
     assert done.stdout.strip() == str([j * j for j in range(50)])
 
 
 def test_the_jobs_of_a_worker_that_dies_run_again():
     job = "lambda: (time.sleep(0.05), os.getpid() == parent or os._exit(9))[1]"
-    done = python(f"import time; print(results_by_workers([{job}] * 4, 2))")
+    done = python(f"import time; print(results_of([{job}] * 4, 2))")
     assert done.stdout.strip() == str([True] * 4)
 
 

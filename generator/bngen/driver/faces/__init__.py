@@ -38,7 +38,7 @@ class Emission(ABC):
 
     @abstractmethod
     def jobs(self, backends: Sequence[Backend], context: Mapping[str, Any]) -> list[Job]:
-        """Each may run in a process of its own. Two may give the same file, with the same text."""
+        """Each may run in another process. Two may give the same file, with the same text."""
 
     def context(self, backends: Sequence[Backend]) -> dict[str, object]:
         """For every template. It is asked for even when there are no backends."""
