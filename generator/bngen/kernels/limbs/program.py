@@ -100,9 +100,6 @@ class LimbWriter:
         self.program.stores[Memory(parameter, vector * self.program.lanes)] = self.place(value)
 
     def add(self, a: Node, b: Node) -> Node:
-        match self.program.nodes[a]:
-            case Operation(ops.SUB, (self.zero, negated)) if b != self.zero:
-                return self.sub(b, negated)
         return b if a == self.zero else a if b == self.zero else self.apply(ops.ADD, a, b)
 
     def sub(self, a: Node, b: Node) -> Node:
@@ -151,6 +148,9 @@ class LimbWriter:
             a, b = self.apply(ops.NARROW, a), self.apply(ops.NARROW, b)
         if ops.MUL_ADD.name in self.has and total != self.zero:
             return self.apply(ops.MUL_ADD, a, b, total)
+        match self.program.nodes[total]:
+            case Operation(ops.SUB, (self.zero, negated)):
+                return self.sub(self.apply(op, a, b), negated)
         return self.add(total, self.apply(op, a, b))
 
     def apply(self, op: LimbOp, *operands: Node) -> Node:

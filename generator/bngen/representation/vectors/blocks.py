@@ -6,7 +6,8 @@ and equal blocks share a kernel, so that code stays small for any number of limb
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from functools import partial
+from itertools import groupby, takewhile
 
 from bngen.representation.vectors.program import (
     Invert,
@@ -61,12 +62,18 @@ def _with_addends(program: VectorProgram, block: Block, uses: Counter[Value]) ->
         is_free = uses[products.result] == 1 and products.step.addend is None
         if is_free and products.result not in Linear(others).operands:
             start, at = program.new_value(wide=True), block.index(Statement(result, step, group))
-            block[at : at + 1] = [
+            alike = list(takewhile(partial(_is_sum_of, Linear(others)), block[at + 1 :]))
+            block[at : at + 1 + len(alike)] = [
+                *alike,  # or their terms would wait in registers for the whole product
                 Statement(start, Linear(others, step.offset), group),
                 Statement(result, Products(products.step.pairs, start), group),
             ]
             block.remove(products)
     return block
+
+
+def _is_sum_of(other: Linear, x: Statement) -> bool:
+    return isinstance(x.step, Linear) and set(x.step.operands) == set(other.operands)
 
 
 def _source(x: Term) -> Value:
