@@ -8,8 +8,10 @@ from bngen.curve import load_curve
 from bngen.formulas.program import assemble
 from bngen.formulas.tower import Tower
 from bngen.formulas.vector_routines import FLAT_KINDS
+from bngen.kernels.limbs.roles import Roles
 from bngen.machine.targets import load_target
-from bngen.representation.vectors.library import plan_vectors
+from bngen.machine.vector_allocation import allocate
+from bngen.representation.vectors.library import limbs_for, plan_vectors
 from bngen.representation.vectors.program import Carry, Products
 from interpreting import awkward
 from interpreting_vectors import KernelRunner, NumberRunner, by_formula, in_place
@@ -117,3 +119,12 @@ def test_karatsubas_sums_go_uncarried_on_a_widening_multiplier():
     steps = [[type(step) for _, step in kernel.body] for kernel in kernels]
     (product,) = (x for x in steps if Products in x)
     assert product.count(Products) == 3 and Carry not in product
+
+
+@pytest.mark.parametrize("bits", range(24, 30))
+def test_conversions_need_no_frame_in_sixteen_registers(bits):
+    unit, p = unit_of("avx2").model_copy(update={"limb_bits": bits}), load_curve("pluto").p
+    roles, words = Roles(unit.unit, unit.by_operation), -(-p.bit_length() // 64)
+    for make in (roles.to_words, roles.from_words):
+        program = make(limbs_for(p, unit.unit), words)
+        assert allocate(program, unit, frameless=True).spill_vectors == 0

@@ -23,7 +23,7 @@ class LimbCatalogue:
 
     def add_frameless(self, name: str, contract: str, program: LimbProgram, **role: object) -> None:
         """For one that the loops call with no room to spill. In its own order it needs none."""
-        code = allocate(program, self.unit, in_order=True)
+        code = allocate(program, self.unit, frameless=True)
         assert not code.spill_vectors, name
         self.kernels.append(LimbKernel(name, f"{self.stem}_{name}", contract, code, role))
 

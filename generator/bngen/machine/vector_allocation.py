@@ -30,10 +30,11 @@ _NEAR_SLOTS = 16
 """So few are all near enough, even for a broadcast."""
 
 
-def allocate(program: LimbProgram, unit: VectorUnit, in_order: bool = False) -> VectorKernel:
-    order = program.order if in_order else scheduled(program, unit.costs, len(unit.registers))
+def allocate(program: LimbProgram, unit: VectorUnit, frameless: bool = False) -> VectorKernel:
+    """A frameless kernel keeps its order, and spills only if no input or constant can leave."""
+    order = program.order if frameless else scheduled(program, unit.costs, len(unit.registers))
     events = _with_stores(program, order)
-    return _Allocator(program, unit, events).run()
+    return _Allocator(program, unit, events, frameless).run()
 
 
 def _with_stores(program: LimbProgram, order: Sequence[Node]) -> list[_Event]:
@@ -55,8 +56,10 @@ def _with_stores(program: LimbProgram, order: Sequence[Node]) -> list[_Event]:
 
 
 class _Allocator:
-    def __init__(self, program: LimbProgram, unit: VectorUnit, events: Sequence[_Event]) -> None:
-        self.program, self.unit, self.events = program, unit, events
+    def __init__(
+        self, program: LimbProgram, unit: VectorUnit, events: Sequence[_Event], frameless: bool
+    ) -> None:
+        self.program, self.unit, self.events, self.frameless = program, unit, events, frameless
         self.body: list[VectorInstruction] = []
         self.free = deque(range(len(unit.registers)))
         self.registers: dict[Node, int] = {}
@@ -234,14 +237,18 @@ class _Allocator:
         if self.free:
             return self.free.popleft()
         uses, homes, now = self.uses, self.homes, self.position
+        rivals = [x for x in self.registers if x not in needed]
+        if self.frameless:
+            rivals = [x for x in rivals if not self._needs_store(x)] or rivals
         # A value with no home costs a store as well, so it must be twice as far away.
-        _, victim = max(
-            ((uses[x][-1] - now) << (x in homes), x) for x in self.registers if x not in needed
-        )
-        if victim not in homes and self.program.nodes[victim] != ZERO:
+        _, victim = max(((uses[x][-1] - now) << (x in homes), x) for x in rivals)
+        if self._needs_store(victim):
             homes[victim] = self._slot()
             self._emit(ops.STORE, homes[victim], self.registers[victim])
         return self.registers.pop(victim)
+
+    def _needs_store(self, node: Node) -> bool:
+        return node not in self.homes and self.program.nodes[node] != ZERO
 
     def _used(self, nodes: Collection[Node], kept: Location | None = None) -> None:
         for node in nodes:
