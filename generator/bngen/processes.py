@@ -20,17 +20,19 @@ def results_of(jobs: Sequence[Callable[[], T]], workers: int | None = None) -> l
     """Each worker takes the next job that is free, so a long job has a core to itself. Two that
     take the same job at once only waste time. By default there is one for each core.
 
-    A job that fails runs again here, in order, so the error does not depend on the workers.
+    A failure stops them. What is left then runs here in order, so the error is always the first.
     """
     with progress.split(jobs) as watched, mmap.mmap(-1, len(jobs) + 1) as taken:
 
         def work() -> dict[int, T]:
             own = {}
-            with suppress(Exception):
+            try:
                 for j, job in enumerate(watched):
                     if not taken[j]:
                         taken[j] = True
                         own[j] = job()
+            except Exception:
+                taken[:] = b"\1" * len(taken)
             return own
 
         count = min(workers or len(os.sched_getaffinity(0)), len(jobs)) if can_fork() else 1

@@ -51,6 +51,8 @@ def test_a_wrong_table(tmp_path, text, cause):
         ("", 381, 28),
         ("", 158, 27),
         ("", 31, 26),
+        ("", 1024, 28),
+        ("[lanes]\nlimb_bits = 28\nnarrowest_limb_bits = 28", 254, 28),
         ("[lanes]\nlimb_bits = 28", 254, 26),
         ("[lanes]\nlimb_bits = 24", 254, 24),
     ],

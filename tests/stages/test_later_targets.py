@@ -74,3 +74,10 @@ def test_a_users_target_of_a_later_name_is_recorded_regenerated_and_proved(tmp_p
     assert [x["target"] for x in manifest["backends"] if not x["builtin"]] == [AVX2]
     assert not bngen.regenerate(out, check=True).stale
     assert bngen_here("prove", out, "--target", AVX2).returncode == 0
+
+
+@pytest.mark.parametrize(("name", "modulus"), [(AVX2, 2**127 - 1), ("wasm32", 101)])
+def test_a_target_that_is_fitted_to_the_prime_is_still_built_in(tmp_path, name, modulus):
+    bngen.generate_field("f", tmp_path, modulus=modulus, targets=[name])
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    assert manifest["backends"][0]["builtin"] and not manifest["user_targets"]

@@ -87,7 +87,7 @@ def render_library(request: Request) -> Library:
     warnings = [text for face, x in uses for text in face.warnings(x, request, len(backends) == 1)]
     warnings += lookalike_warnings(request.curve) if request.curve else []
     own_keys = {x.target.name: _manifest_keys(x, request.prefix) for x in backends}
-    manifest = manifest_for(request, backends, own_keys)
+    manifest = manifest_for(request, targets, backends, own_keys)
     return Library(files.texts, manifest, targets, sources, notes, warnings)
 
 

@@ -22,7 +22,7 @@ class LimbCatalogue:
         return self.kernels[-1]
 
     def add_frameless(self, name: str, contract: str, program: LimbProgram, **role: object) -> None:
-        """For one that the loops call with no room to spill. In its own order it needs none."""
+        """For one that the loops call with no room to spill. It holds few values at a time."""
         code = allocate(program, self.unit, frameless=True)
         assert not code.spill_vectors, name
         self.kernels.append(LimbKernel(name, f"{self.stem}_{name}", contract, code, role))

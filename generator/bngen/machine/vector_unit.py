@@ -128,5 +128,7 @@ class VectorUnit(_Table):
         if self.narrowest_limb_bits is None or self.multiplier == "split":
             return self
         widths = *range(self.narrowest_limb_bits, self.limb_bits), self.limb_bits
-        bits = min(widths, key=lambda x: replace(self.unit, limb_bits=x).limb_count(modulus))
-        return self.model_copy(update={"limb_bits": bits})
+        narrowest, *wider = (replace(self.unit, limb_bits=x) for x in widths)
+        rivals = narrowest, *(x for x in wider if x.holds_products(modulus))
+        best = min(rivals, key=lambda x: x.limb_count(modulus))
+        return self.model_copy(update={"limb_bits": best.limb_bits})

@@ -49,8 +49,9 @@ def command_line(request: Request, targets: Sequence[Target]) -> str:
     return " ".join(["bngen", *words, "-o DIR"])
 
 
-def _backend_record(backend: Backend, prefix: str, own: Mapping[str, object]) -> dict[str, object]:
-    target = backend.target
+def _backend_record(
+    target: Target, backend: Backend, prefix: str, own: Mapping[str, object]
+) -> dict[str, object]:
     registers = None
     if target.registers:
         abi = target.main_abi
@@ -76,10 +77,15 @@ def _backend_record(backend: Backend, prefix: str, own: Mapping[str, object]) ->
 
 
 def manifest_for(
-    request: Request, backends: Sequence[Backend], own_keys: Mapping[str, Mapping[str, object]]
+    request: Request,
+    targets: Sequence[Target],
+    backends: Sequence[Backend],
+    own_keys: Mapping[str, Mapping[str, object]],
 ) -> dict[str, object]:
-    """`own_keys` are those that each target's representations add, by the target's name."""
-    targets = [backend.target for backend in backends]
+    """`targets` are as their files have them, before each backend fits its own to the prime.
+
+    `own_keys` are those that each target's representations add, by the target's name.
+    """
     prefix, subject = request.prefix, request.subject
     kind = "curve" if request.curve else "field"
     field = {"name": subject.name, "p": hex(subject.p)}
@@ -95,7 +101,10 @@ def manifest_for(
             **({"go_module": request.go_module} if request.go_module else {}),
         },
         "targets": [target.name for target in targets],
-        "backends": [_backend_record(x, prefix, own_keys[x.target.name]) for x in backends],
+        "backends": [
+            _backend_record(target, backend, prefix, own_keys[target.name])
+            for target, backend in zip(targets, backends, strict=True)
+        ],
         "user_targets": {
             target.name: target.model_dump(mode="json", by_alias=True, exclude_defaults=True)
             for target in targets

@@ -42,6 +42,10 @@ class Unit:
     def limb_count(self, modulus: int) -> int:
         return -(-(modulus.bit_length() + SPARE_BITS) // self.limb_bits)
 
+    def holds_products(self, modulus: int) -> bool:
+        """Whether a lane has room for a column of whole products, and what its reduction adds."""
+        return 2 * self.limb_count(modulus) << 2 * self.limb_bits < LANE_LIMIT
+
 
 @dataclass(frozen=True)
 class Limbs:
