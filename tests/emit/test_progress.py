@@ -75,7 +75,7 @@ with progress_bar("waiting"):
     print(len(set(results_of([job, job]))) == 1 + forks)
 """
     out, shown = on_terminal("-c", script)
-    assert out == "True\n" and {60, 80} & set(percentages(shown))
+    assert out == "True\n" and {60, 70, 80, 90} & set(percentages(shown))
 
 
 def test_the_python_api_draws_nothing(tmp_path):

@@ -15,7 +15,7 @@ from bngen.machine.description import (
     Syntax,
     Target,
 )
-from bngen.machine.vector_unit import LaneInsn, LaneUse, VectorUnit
+from bngen.machine.vector_unit import WIDENING_LIMB_BITS, LaneInsn, LaneUse, VectorUnit
 from bngen.tomlfile import quoted
 
 # Each entry lists operations of which one will do.
@@ -65,7 +65,7 @@ _LANE_SYNTAX_FIELDS = {
     "load_pointer": ["r", "a"],
     "table_address": ["r", "symbol"],
 }
-_SPLIT_LIMB_BITS, _WIDENING_LIMB_BITS = (SPLIT_BITS,), range(24, 30)
+_SPLIT_LIMB_BITS = (SPLIT_BITS,)
 _PACKED_LANES = 8
 
 
@@ -107,7 +107,7 @@ def _lane_problems(target: Target, unit: VectorUnit) -> Iterator[str]:
     if not set(unit.cpu_features) <= set(target.cpu_features):
         yield f"cpu_features: with these vectors, this must have {', '.join(unit.cpu_features)}"
     splits, abi, use = unit.multiplier == "split", unit.abi, unit.use
-    if unit.limb_bits not in (_SPLIT_LIMB_BITS if splits else _WIDENING_LIMB_BITS):
+    if unit.limb_bits not in (_SPLIT_LIMB_BITS if splits else WIDENING_LIMB_BITS):
         yield "lanes.limb_bits: a split multiplier takes 52, and a widening one 24 to 29"
     yield from _repeats("lanes.registers", [name.lower() for name in unit.registers])
     pointers = [*abi.arguments, *abi.scratch, abi.stack]

@@ -10,6 +10,8 @@ from bngen.machine.strings import Code, Condition, Identifier, Label, RegisterNa
 from bngen.representation.vectors.limbs import Unit
 from bngen.tomltypes import ANY_CASE, WHOLE, Whole
 
+WIDENING_LIMB_BITS = range(24, 30)
+
 PackedJob = Annotated[Literal["pairings", "g1", "g2"], ANY_CASE]
 BatchedJob = Annotated[Literal["pairings", "pairs", "g1", "g2"], ANY_CASE]
 Fewest = dict[BatchedJob, Annotated[Whole, Field(ge=1)]]
@@ -100,7 +102,9 @@ class VectorUnit(_Table):
     count: Annotated[Literal[2, 4, 8], WHOLE]
     multiplier: Annotated[Literal["split", "widening"], ANY_CASE]
     limb_bits: Whole
-    narrowest_limb_bits: Whole | None = Field(default=None, ge=24, le=29)
+    narrowest_limb_bits: Whole | None = Field(
+        default=None, ge=WIDENING_LIMB_BITS[0], le=WIDENING_LIMB_BITS[-1]
+    )
     registers: list[RegisterName] = Field(min_length=6, max_length=64)
     cpu_features: list[Identifier] = []  # those of the target that only the vectors need
     condition: Condition  # can this build use the vectors?

@@ -209,7 +209,7 @@ class Call:
 
     def _term(self, term: Node | Factors) -> Range:
         if isinstance(term, int):
-            return self.lows[term], self.highs[term]
+            return self._range(term)
         corners = [x * y for x in self._range(term[0]) for y in self._range(term[1])]
         return min(corners), max(corners)
 

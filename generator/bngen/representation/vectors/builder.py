@@ -124,8 +124,8 @@ class VectorBuilder:
     def products(self, pairs: _Pairs) -> Value:
         for correction in (self.factor, lambda x: self.carried(self.factor(x))):
             fitted = tuple((a.renamed(correction), b.renamed(correction)) for a, b in pairs)
-            if self._fits(self._column_ranges(fitted)):
-                return self._add(Products(fitted), self._product_facts(fitted), self.group)
+            if self._fits(columns := self._column_ranges(fitted)):
+                return self._products(fitted, columns)
         if len(pairs) == 1:
             raise DoesNotFit
         halves = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
@@ -137,17 +137,20 @@ class VectorBuilder:
         With the sums left uncarried, the terms cancel in each column, which so stays small and is
         never negative. The prover sees that only if one kernel has all three products.
         """
+        if self.limbs.unit.splits or self.limbs.has_long_products:
+            return None
         steps = [self._made[x].step for x in (low, high) if self._made[x].group == self.group]
         pairs = [pair for step in steps if isinstance(step, Products) for pair in step.pairs]
         factors = {x.first for pair in pairs for x in pair} - self.program.constants.keys()
-        if self.limbs.unit.splits or self.limbs.has_long_products or len(factors) != 4:
+        if len(factors) != 4:
             return None
         (a, b), (c, d) = pairs
         if not self._fits(columns := self._column_ranges([(a, d), (c, b)])):
             return None
-        sums = (self.linear(Term((1,), x) for x in it) for it in ((a, c), (b, d)))
-        pair = Pick.whole(next(sums)), Pick.whole(next(sums))
-        middle = self._add(Products((pair,)), self._product_facts([pair]), self.group)
+        left = self.linear([Term((1,), a), Term((1,), c)])
+        right = self.linear([Term((1,), b), Term((1,), d)])
+        sums = [(Pick.whole(left), Pick.whole(right))]
+        middle = self._products(sums, self._column_ranges(sums))
         terms = term(1, middle), term(-1, low), term(-1, high)
         facts = Facts(self._sum_bounds(terms, 0), columns, False)
         return self._add(Linear(terms), facts, self.group)
@@ -229,9 +232,9 @@ class VectorBuilder:
             for j in range(len(offset) - 1):
                 offset[j] += borrowed << limbs.bits
                 offset[j + 1] -= borrowed
-            made, terms, group = self._made.get(x), [term(1, x)], self._group_of(x)
+            made, terms, group = self._joined_by_corrections(x), [term(1, x)], self._group_of(x)
             if made and isinstance(made.step, Linear) and not made.step.offset:
-                terms = terms if wide and self.shares_kernels else list(made.step.terms)
+                terms = list(made.step.terms)
             self._corrected[key] = self._linear(terms, tuple(offset), group)
             self._keep_name(x, self._corrected[key])
         return self._corrected[key]
@@ -314,10 +317,10 @@ class VectorBuilder:
     def _sum_limbs(self, terms: Sequence[Term]) -> tuple[Range, ...]:
         return _sum_ranges(tuple((k, self._limbs_of(source)) for k, source in terms))
 
-    def _product_facts(self, pairs: _Pairs) -> Facts:
+    def _products(self, pairs: _Pairs, columns: tuple[Range, ...]) -> Value:
         lanes = [map(bounds.product, *map(self._bounds_of, pair)) for pair in pairs]
         sums = (bounds.combination((1, x) for x in it) for it in zip(*lanes, strict=True))
-        return Facts(tuple(sums), self._column_ranges(pairs), False)
+        return self._add(Products(tuple(pairs)), Facts(tuple(sums), columns, False), self.group)
 
     def _column_ranges(self, pairs: _Pairs) -> tuple[Range, ...]:
         def highs(pick: Pick) -> tuple[int, ...]:
@@ -362,13 +365,16 @@ class VectorBuilder:
         lower = [(0, self.limbs.mask)] * (self.limbs.size(wide) - 1)
         return Facts(tuple(each), (*lower, (0, top)), True)
 
-    def _group_of(self, x: Value) -> int:
+    def _joined_by_corrections(self, x: Value) -> Statement | None:
         """A correction joins the operation that made the value, saving a trip through memory.
 
         That of a wide value joins its use, or the long kernels of products would come in variants.
         """
-        is_apart = x not in self._made or (self.program.wide[x] and self.shares_kernels)
-        return self.group if is_apart else self._made[x].group
+        return None if self.program.wide[x] and self.shares_kernels else self._made.get(x)
+
+    def _group_of(self, x: Value) -> int:
+        made = self._joined_by_corrections(x)
+        return made.group if made else self.group
 
     def _correct(self, step: Carry | Shrink, facts: Facts) -> Value:
         result = self._add(step, facts, self._group_of(step.operand))
