@@ -286,12 +286,6 @@ BNGEN_INLINE void add_product(row_sum *s, size_t digit, size_t term)
 #define BNGEN_LOOPED_MATRIX 0   /* or else its two rows share their code */
 #endif
 
-#if BNGEN_LOOPED_MATRIX
-#define BNGEN_UNROLL_ROWS BNGEN_NO_UNROLL
-#else
-#define BNGEN_UNROLL_ROWS BNGEN_UNROLL
-#endif
-
 /* That pays only if the loops are unrolled, and above 18 digits it takes too much code. */
 #if defined(BNGEN_UNROLLS) && defined(BNGEN_HAS_DOUBLE_WORD) && BNGEN_DIGITS <= 18
 #define BNGEN_INTERLEAVES (!BNGEN_SEPARATE_MATRIX)
@@ -319,17 +313,19 @@ BNGEN_INLINE void add_products_after(row_sum *s, packed_words *p, size_t step)
 }
 
 /* Applies t, and replaces it with the next batch's matrix. The four quarters of that batch, of 15,
- * 15, 16 and 16 steps, make the new f, g, d and e. The new f and d wait in `spare`. */
+ * 15, 16 and 16 steps, make the new f, g, d and e. The new f and d wait in `spare`.
+ * With LOOPED_MATRIX, the inner loop runs two quarters on one copy of the code. */
 BNGEN_INLINE word next_batch(transition *t, word state, division *n, signed_number *spare)
 {
     open_batch b = start_batch(state, next_digit(t->u, t->v, n), next_digit(t->q, t->r, n), 1);
     if (!BNGEN_INTERLEAVES)
         apply_to_all(n, t);
     BNGEN_UNROLL
-    for (int cofactors = 0; cofactors < 2; cofactors++) {
-        BNGEN_UNROLL_ROWS
-        for (word second = 0; second < 2; second++) {
-            const int steps = 15 + cofactors;
+    for (int quarter = 0; quarter < 4; quarter += 1 + BNGEN_LOOPED_MATRIX) {
+        const int cofactors = quarter / 2, steps = 15 + cofactors;
+        word second = (word)(quarter % 2);
+        BNGEN_NO_UNROLL
+        do {
             signed_number *x = cofactors ? &n->d : &n->f, *y = cofactors ? &n->e : &n->g;
             row_sum s = {.r = second ? y : spare, .x = x, .y = y, .m = cofactors ? &n->m : NULL,
                          .u = second ? t->q : t->u, .v = second ? t->r : t->v};
@@ -353,7 +349,7 @@ BNGEN_INLINE word next_batch(transition *t, word state, division *n, signed_numb
             unpack_rows(&b, &p, steps);
             if (BNGEN_INTERLEAVES && second)
                 *x = *spare;
-        }
+        } while (BNGEN_LOOPED_MATRIX && ++second < 2);
     }
     return finish_batch(t, &b);
 }
