@@ -8,7 +8,7 @@ import pytest
 from bngen.stack.depth import Depths
 from bngen.stack.functions import Unit
 from bngen.stack.preprocessor import Preprocessor
-from stack_marks import marks, stated
+from stack_marks import marks, marks_under_bochs, stated
 from support import TWO_WORD_CURVE, bngen_here, clang, wider
 
 # Their deepest paths need more items than the program has, or are those of a checked namesake.
@@ -88,6 +88,28 @@ def test_the_default_library(library, x86_64, tmp_path, curve, compiler, level, 
     flags = [f"-D{curve.upper()}_{macro}"] * bool(macro)
     measured = marks(library("generate", curve), tmp_path, compiler, level, flags=flags, count=33)
     check(measured, is_tight=macro == "NO_VECTORS")
+
+
+@pytest.mark.wider
+@pytest.mark.parametrize(
+    ("curve", "compiler", "level", "macros"),
+    [
+        ("alt_bn128", "gcc", "-O2", ""),
+        ("alt_bn128", "clang", "-Os", "TARGET_X86_64_AVX512"),
+        ("alt_bn128", "gcc", "-O2", "TARGET_X86_64_AVX512 LARGE_STACKS"),
+        ("bls12_381", "gcc", "-O2", ""),
+        ("bls12_381", "clang", "-O2", "TARGET_X86_64_AVX512 LARGE_STACKS"),
+    ],
+)
+def test_avx512_whatever_this_processor_has(
+    library, x86_64, tmp_path, curve, compiler, level, macros
+):
+    flags = [f"-D{curve.upper()}_{macro}" for macro in macros.split()]
+    directory = library("generate", curve)
+    measured = marks_under_bochs(directory, tmp_path, compiler, level, flags, count=33)
+    check(measured, is_tight=False)
+    # The words would take under a third of this, so the vectors ran.
+    assert 2 * measured["pairing_batch"][0] > measured["pairing_batch"][1]
 
 
 @pytest.mark.wider
