@@ -30,8 +30,8 @@ def test_every_other_target(library, sample_in_emulation, few_random_operands, s
     on_curves = {
         x: library(*CURVE, "--target", x) for x in OTHERS if x not in ("asip", *FURTHER_CHIPS)
     }
-    # Kernels on doubles are C. At -O0, clang divides on ARMv7-A by a helper that the board lacks.
-    optimised = {x: on_curves.pop(x) for x in OTHERS if x.startswith(("float", "armv7"))}
+    # Kernels on doubles are C, which is slow at -O0.
+    optimised = {x: on_curves.pop(x) for x in OTHERS if x.startswith("float")}
     optimised["asip"] = library("field", "f", "--modulus", "2^128 + 51", "--target", "asip")
     check_all(on_curves, "-O0")
     check_all(optimised, "-Og")

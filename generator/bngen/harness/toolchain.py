@@ -197,7 +197,8 @@ class Compiler:
         """Like `start`, and adds the start-up code and I/O that a program needs here."""
         if self._board is None:
             return self.start([*sources, C_SOURCES / "io_stdio.c"], [_HOSTED_ARENA])
-        board = [C_SOURCES / "io_board.c", *platforms.board_sources(self._board)]
+        board = [C_SOURCES / "io_board.c", C_SOURCES / "arm_division.c"]
+        board += platforms.board_sources(self._board)
         # On Thumb-1, gcc's jump tables call a helper.
         return self.start([*sources, *board], [f"-I{platforms.BOARDS}", "-fno-jump-tables"])
 

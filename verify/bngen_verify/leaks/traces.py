@@ -121,6 +121,7 @@ def traced_findings(
     main = write_program(compiler.work, library, backend, calls, "traces")
     started = compiler.start(library.sources, flags) | compiler.start([main], [*flags, "-O1"])
     started |= compiler.start([BOARDS / "memory.c"], ["-ffreestanding", "-O2"])
+    started |= compiler.start([C_SOURCES / "arm_division.c"], ["-O0"])
     image = traced_image(compiler, platform, [future.result() for future in started.values()])
     try:
         with ExitStack() as cleanup:

@@ -13,7 +13,7 @@ from bngen.harness.fetches import FetchTracer
 from bngen.harness.image import Image
 from bngen.harness.library import Backend, Kernel, Library
 from bngen.harness.platforms import BOARDS, Platform
-from bngen.harness.toolchain import Compiler
+from bngen.harness.toolchain import C_SOURCES, Compiler
 from bngen.harness.tracers import counter_of, host_compiler, traced_image, tracer_for
 from bngen.harness.tracing import CrashError, link_flags
 from bngen.machine.memory import Memory
@@ -75,7 +75,8 @@ def measure(
     main = compiler.work / "main.c"
     main.write_text(bench_program.counted_source(library, backend, operations, kernels))
     started = compiler.start(library.sources, flags)
-    support = compiler.start([BOARDS / "memory.c"], ["-ffreestanding", *_SECTIONS])
+    helpers = BOARDS / "memory.c", C_SOURCES / "arm_division.c"
+    support = compiler.start(helpers, ["-ffreestanding", *_SECTIONS])
     driver = compiler.start([main], [*flags, "-O1"])[main.name]
     objects = [future.result() for future in (*started.values(), *support.values())]
 
