@@ -291,12 +291,6 @@ ALT_BN128_INLINE void add_product(row_sum *s, size_t digit, size_t term)
 #define ALT_BN128_LOOPED_MATRIX 0   /* or else its two rows share their code */
 #endif
 
-#if ALT_BN128_LOOPED_MATRIX
-#define ALT_BN128_UNROLL_ROWS ALT_BN128_NO_UNROLL
-#else
-#define ALT_BN128_UNROLL_ROWS ALT_BN128_UNROLL
-#endif
-
 /* That pays only if the loops are unrolled, and above 18 digits it takes too much code. */
 #if defined(ALT_BN128_UNROLLS) && defined(ALT_BN128_HAS_DOUBLE_WORD) && ALT_BN128_DIGITS <= 18
 #define ALT_BN128_INTERLEAVES (!ALT_BN128_SEPARATE_MATRIX)
@@ -324,17 +318,19 @@ ALT_BN128_INLINE void add_products_after(row_sum *s, packed_words *p, size_t ste
 }
 
 /* Applies t, and replaces it with the next batch's matrix. The four quarters of that batch, of 15,
- * 15, 16 and 16 steps, make the new f, g, d and e. The new f and d wait in `spare`. */
+ * 15, 16 and 16 steps, make the new f, g, d and e. The new f and d wait in `spare`.
+ * With LOOPED_MATRIX, the inner loop runs two quarters on one copy of the code. */
 ALT_BN128_INLINE word next_batch(transition *t, word state, division *n, signed_number *spare)
 {
     open_batch b = start_batch(state, next_digit(t->u, t->v, n), next_digit(t->q, t->r, n), 1);
     if (!ALT_BN128_INTERLEAVES)
         apply_to_all(n, t);
     ALT_BN128_UNROLL
-    for (int cofactors = 0; cofactors < 2; cofactors++) {
-        ALT_BN128_UNROLL_ROWS
-        for (word second = 0; second < 2; second++) {
-            const int steps = 15 + cofactors;
+    for (int quarter = 0; quarter < 4; quarter += 1 + ALT_BN128_LOOPED_MATRIX) {
+        const int cofactors = quarter / 2, steps = 15 + cofactors;
+        word second = (word)(quarter % 2);
+        ALT_BN128_NO_UNROLL
+        do {
             signed_number *x = cofactors ? &n->d : &n->f, *y = cofactors ? &n->e : &n->g;
             row_sum s = {.r = second ? y : spare, .x = x, .y = y, .m = cofactors ? &n->m : NULL,
                          .u = second ? t->q : t->u, .v = second ? t->r : t->v};
@@ -358,7 +354,7 @@ ALT_BN128_INLINE word next_batch(transition *t, word state, division *n, signed_
             unpack_rows(&b, &p, steps);
             if (ALT_BN128_INTERLEAVES && second)
                 *x = *spare;
-        }
+        } while (ALT_BN128_LOOPED_MATRIX && ++second < 2);
     }
     return finish_batch(t, &b);
 }

@@ -291,12 +291,6 @@ DCLXVI_INLINE void add_product(row_sum *s, size_t digit, size_t term)
 #define DCLXVI_LOOPED_MATRIX 0   /* or else its two rows share their code */
 #endif
 
-#if DCLXVI_LOOPED_MATRIX
-#define DCLXVI_UNROLL_ROWS DCLXVI_NO_UNROLL
-#else
-#define DCLXVI_UNROLL_ROWS DCLXVI_UNROLL
-#endif
-
 /* That pays only if the loops are unrolled, and above 18 digits it takes too much code. */
 #if defined(DCLXVI_UNROLLS) && defined(DCLXVI_HAS_DOUBLE_WORD) && DCLXVI_DIGITS <= 18
 #define DCLXVI_INTERLEAVES (!DCLXVI_SEPARATE_MATRIX)
@@ -324,17 +318,19 @@ DCLXVI_INLINE void add_products_after(row_sum *s, packed_words *p, size_t step)
 }
 
 /* Applies t, and replaces it with the next batch's matrix. The four quarters of that batch, of 15,
- * 15, 16 and 16 steps, make the new f, g, d and e. The new f and d wait in `spare`. */
+ * 15, 16 and 16 steps, make the new f, g, d and e. The new f and d wait in `spare`.
+ * With LOOPED_MATRIX, the inner loop runs two quarters on one copy of the code. */
 DCLXVI_INLINE word next_batch(transition *t, word state, division *n, signed_number *spare)
 {
     open_batch b = start_batch(state, next_digit(t->u, t->v, n), next_digit(t->q, t->r, n), 1);
     if (!DCLXVI_INTERLEAVES)
         apply_to_all(n, t);
     DCLXVI_UNROLL
-    for (int cofactors = 0; cofactors < 2; cofactors++) {
-        DCLXVI_UNROLL_ROWS
-        for (word second = 0; second < 2; second++) {
-            const int steps = 15 + cofactors;
+    for (int quarter = 0; quarter < 4; quarter += 1 + DCLXVI_LOOPED_MATRIX) {
+        const int cofactors = quarter / 2, steps = 15 + cofactors;
+        word second = (word)(quarter % 2);
+        DCLXVI_NO_UNROLL
+        do {
             signed_number *x = cofactors ? &n->d : &n->f, *y = cofactors ? &n->e : &n->g;
             row_sum s = {.r = second ? y : spare, .x = x, .y = y, .m = cofactors ? &n->m : NULL,
                          .u = second ? t->q : t->u, .v = second ? t->r : t->v};
@@ -358,7 +354,7 @@ DCLXVI_INLINE word next_batch(transition *t, word state, division *n, signed_num
             unpack_rows(&b, &p, steps);
             if (DCLXVI_INTERLEAVES && second)
                 *x = *spare;
-        }
+        } while (DCLXVI_LOOPED_MATRIX && ++second < 2);
     }
     return finish_batch(t, &b);
 }
