@@ -94,10 +94,10 @@ def test_the_default_library(library, x86_64, tmp_path, curve, compiler, level, 
 @pytest.mark.parametrize(
     ("curve", "compiler", "level", "macros"),
     [
-        ("alt_bn128", "gcc", "-O2", ""),
+        ("alt_bn128", "gcc", "-O2", "TARGET_X86_64_IFMA"),
         ("alt_bn128", "clang", "-Os", "TARGET_X86_64_AVX512"),
         ("alt_bn128", "gcc", "-O2", "TARGET_X86_64_AVX512 LARGE_STACKS"),
-        ("bls12_381", "gcc", "-O2", ""),
+        ("bls12_381", "gcc", "-O2", "TARGET_X86_64_IFMA"),
         ("bls12_381", "clang", "-O2", "TARGET_X86_64_AVX512 LARGE_STACKS"),
     ],
 )
@@ -108,7 +108,7 @@ def test_avx512_whatever_this_processor_has(
     directory = library("generate", curve)
     measured = marks_under_bochs(directory, tmp_path, compiler, level, flags, count=33)
     check(measured, is_tight=False)
-    # The words would take under a third of this, so the vectors ran.
+    # The words would take under a third of the bound, so the target's vectors ran.
     assert 2 * measured["pairing_batch"][0] > measured["pairing_batch"][1]
 
 
