@@ -1,5 +1,5 @@
-/* At -O0, clang leaves divisions of lengths to its runtime in ARM code. These are as variable in
- * time as that, so a division of a secret would show in a trace. */
+/* At -O0, clang leaves divisions of lengths to its runtime in the A32 encoding. Like that
+ * runtime's, these take variable time, so a division of a secret would show in a trace. */
 unsigned __aeabi_uidiv(unsigned a, unsigned b);
 int __aeabi_idiv(int a, int b);
 
